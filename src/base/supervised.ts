@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { readText } from './files.ts';
+import { isHeld } from './lifeline.ts';
+
+/** What a supervised program leaves on disk for others to ask about it. */
+export class Supervised {
+  readonly lifeline: string;
+  readonly errors: string;
+  readonly gaveUp: string;
+
+  constructor(folder: string, name: string) {
+    this.lifeline = join(folder, `${name}.alive`);
+    this.errors = join(folder, `${name}.err`);
+    this.gaveUp = join(folder, `${name}.gave-up`);
+  }
+
+  /** True also in the moment between a crash and the restart. */
+  isAlive(): boolean {
+    return isHeld(this.lifeline);
+  }
+
+  /** Why the supervisor stopped restarting the program, if it did. */
+  crashLoop(): string | undefined {
+    const code = readText(this.gaveUp)?.trim();
+    if (code === undefined) return undefined;
+    return readText(this.errors)?.trim().split('\n').at(-1)?.slice(0, 500) || `exit code ${code}`;
+  }
+}

@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import { ToolInput, Tokens } from '../session/events.ts';
+import { Usage } from '../session/state.ts';
+import { Status } from '../session/status.ts';
+
+const version = z.literal(1);
+
+/** session.json: what holds for the whole life of a session. */
+export const SessionRecord = z.object({
+  version,
+  id: z.string(),
+  server: z.string(),
+  workspace: z.string(),
+  title: z.string().nullable(),
+  /** Without secrets and without a first prompt. */
+  qwen_args: z.array(z.string()),
+  /** The names of the options that were left out because they held a secret. */
+  withheld_args: z.array(z.string()),
+});
+export type SessionRecord = z.infer<typeof SessionRecord>;
+
+/** launch.json: what the daemon must know of the latest start of qwen. */
+export const LaunchRecord = z.object({
+  version,
+  runner_id: z.string(),
+  chat_id: z.string(),
+  /** Where to start in the recording. Absent when our own position in it still holds. */
+  recording_offset: z.number().optional(),
+  /** The server's total when we took the session. */
+  usage: Tokens,
+  socket_dir: z.string(),
+});
+export type LaunchRecord = z.infer<typeof LaunchRecord>;
+
+/** tmux.json, with Omnigent's keys. */
+export const TmuxRecord = z.object({
+  version,
+  socket_path: z.string(),
+  tmux_target: z.string(),
+  updated_at: z.number(),
+  server_pid: z.number(),
+});
+
+export const Connection = z.enum(['connecting', 'connected', 'offline', 'login_needed', 'taken_over', 'deleted']);
+export type Connection = z.infer<typeof Connection>;
+
+/** status.json: the daemon rewrites it on every change, so that a reader needs no daemon. */
+export const StatusRecord = z.object({
+  version,
+  runner_id: z.string(),
+  status: Status,
+  waiting_on: z.string().nullable(),
+  /** How the session ended. */
+  message: z.string().nullable(),
+  ready: z.boolean(),
+  connection: Connection,
+  daemon_pid: z.number(),
+  first_prompt: z.string().nullable(),
+  model: z.string().nullable(),
+  usage: Usage,
+  pending_approvals: z.array(z.object({ id: z.string(), tool: z.string(), input: ToolInput })),
+  queued: z.number(),
+  undelivered: z.number(),
+});
+export type StatusRecord = z.infer<typeof StatusRecord>;

@@ -1,0 +1,126 @@
+import type { EventOf, JournalEvent } from './events.ts';
+import { combineTokens, type SessionState, type Turn } from './state.ts';
+
+/** More than the server keeps pending, so that any message that it can send again is recognised. */
+const REMEMBERED_INPUTS = 256;
+
+/** Folds one event into `state`. Replaying a journal through this gives the state that its writer had. */
+export function apply(state: SessionState, event: JournalEvent): void {
+  const at = Date.parse(event.at);
+  state.seq = event.seq;
+  Object.assign(state.position, event.src);
+  if (state.turn) applyToTurn(state.turn, event, at);
+  applyToQueue(state, event, at);
+  applyToApprovals(state, event);
+
+  switch (event.type) {
+    case 'launch':
+      return applyLaunch(state, event);
+    case 'chat':
+      return applyChat(state, event, at);
+    case 'turn_start':
+      state.turn = { id: event.seq, at, stage: 'prompted', calls: [] };
+      state.preview = event.seq;
+      return;
+    case 'user_message':
+      state.firstPrompt ??= event.text.slice(0, 200);
+      return;
+    case 'assistant_message':
+      state.preview = event.seq;
+      return;
+    case 'usage':
+      Object.assign(state.usage, combineTokens(state.usage, event));
+      return;
+    case 'context':
+      state.model = event.model ?? state.model;
+      state.usage.context_tokens = event.tokens;
+      state.usage.context_window = event.window ?? state.usage.context_window;
+      return;
+    case 'turn_end':
+      state.lastTurn = { id: state.turn?.id ?? event.seq, outcome: event.outcome };
+      state.turn = null;
+      return;
+    case 'session_end':
+      state.end = { reason: event.reason, message: event.message };
+      return;
+  }
+}
+
+function applyLaunch(state: SessionState, event: EventOf<'launch'>): void {
+  if (event.chat_id !== state.chat.id) state.chat = { id: event.chat_id, recording: null, since: 0, qwenPid: 0 };
+  state.position.recording = event.recording_offset ?? state.position.recording;
+  state.runnerId = event.runner_id;
+  state.ready = false;
+  state.end = null;
+  // The server's total is the larger one when another runner had the session in between.
+  Object.assign(state.usage, combineTokens(state.usage, event.usage, Math.max));
+}
+
+function applyChat(state: SessionState, event: EventOf<'chat'>, at: number): void {
+  const switched = event.chat_id !== state.chat.id;
+  const since = switched ? at : state.chat.since;
+  state.chat = { id: event.chat_id, recording: event.recording, since, qwenPid: event.qwen_pid };
+  state.model = event.model ?? state.model;
+  state.ready = true;
+  if (switched) state.position.recording = 0;
+  if (event.cause === 'clear') state.usage.context_tokens = 0;
+}
+
+function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
+  switch (event.type) {
+    case 'usage':
+      if (!event.side) turn.stage = 'responded';
+      return;
+    case 'user_message':
+      if (turn.stage !== 'prompted') turn.stage = 'working';
+      return;
+    case 'assistant_message':
+      turn.stage = event.interrupted ? 'cut_short' : 'replied';
+      return;
+    case 'tool_call':
+      // Another Stop hook can send the model back to work. An older record is merely late.
+      if (turn.ending && at > turn.ending.at) turn.ending = undefined;
+      turn.stage = 'working';
+      turn.calls.push({ call_id: event.call_id, tool: event.tool });
+      return;
+    case 'tool_result':
+      if (turn.stage !== 'cut_short') turn.stage = 'working';
+      turn.calls = turn.calls.filter((call) => call.call_id !== event.call_id);
+      return;
+    case 'model_error':
+      turn.stage = 'errored';
+      turn.error = event.message;
+      return;
+    case 'turn_ending':
+      turn.ending = { outcome: event.outcome, at };
+      turn.error = event.error ?? turn.error;
+      return;
+  }
+}
+
+function applyToQueue(state: SessionState, event: JournalEvent, at: number): void {
+  if (event.type === 'input_queued') {
+    state.queue.push({ input_id: event.input_id, text: event.text, origin: event.origin });
+    state.recentInputs = [...state.recentInputs, event.input_id].slice(-REMEMBERED_INPUTS);
+  } else if (event.type === 'input_submitted') {
+    const input = state.queue.find(({ input_id }) => input_id === event.input_id);
+    if (input) input.submitted = { seq: event.seq, at };
+  } else if (event.type === 'chat' && event.cause === 'start') {
+    // A qwen that relaunched itself has forgotten what it was handed and had not shown.
+    for (const input of state.queue) input.submitted = undefined;
+  } else if ('input_id' in event) {
+    state.queue = state.queue.filter(({ input_id }) => input_id !== event.input_id);
+  }
+}
+
+function applyToApprovals(state: SessionState, event: JournalEvent): void {
+  if (event.type === 'approval_asked') {
+    const { approval_id, call_id, tool, input } = event;
+    state.approvals.push({ approval_id, call_id, tool, input });
+  } else if (event.type === 'approval_answered') {
+    const approval = state.approvals.find(({ approval_id }) => approval_id === event.approval_id);
+    if (approval) approval.answer = { allowed: event.allowed, by: event.by };
+  } else if (event.type === 'approval_settled') {
+    state.approvals = state.approvals.filter(({ approval_id }) => approval_id !== event.approval_id);
+  }
+}

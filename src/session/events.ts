@@ -1,0 +1,85 @@
+import * as z from 'zod';
+
+export const Origin = z.enum(['terminal', 'web', 'script', 'qwen']);
+export type Origin = z.infer<typeof Origin>;
+
+/** Who gave a verdict. `qwen` withdrew the question before anybody answered. */
+export const Decider = z.enum(['policy', 'terminal', 'web', 'script', 'qwen']);
+export type Decider = z.infer<typeof Decider>;
+
+export const Outcome = z.enum(['completed', 'failed', 'interrupted', 'denied']);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const EndReason = z.enum(['quit', 'stopped', 'deleted', 'crashed']);
+export type EndReason = z.infer<typeof EndReason>;
+
+export const ToolInput = z.record(z.string(), z.unknown());
+export type ToolInput = z.infer<typeof ToolInput>;
+
+/** Cached tokens are part of `input_tokens`. */
+export const Tokens = z.object({ input_tokens: z.number(), cached_tokens: z.number(), output_tokens: z.number() });
+export type Tokens = z.infer<typeof Tokens>;
+
+export const Answer = z.object({ allowed: z.boolean(), by: Decider });
+export type Answer = z.infer<typeof Answer>;
+
+export const Approval = z.object({ approval_id: z.string(), call_id: z.string(), tool: z.string(), input: ToolInput });
+
+const text = z.string();
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+/** All that can happen in a session. docs/architecture.md describes each; the names are a contract. */
+export const SessionEvent = z.discriminatedUnion('type', [
+  event('launch', { runner_id: text, chat_id: text, recording_offset: z.number().optional(), usage: Tokens }),
+  event('chat', {
+    cause: z.enum(['start', 'clear', 'resume']),
+    chat_id: text,
+    recording: text,
+    qwen_pid: z.number(),
+    model: text.optional(),
+  }),
+  event('input_queued', { input_id: text, text, origin: Origin }),
+  event('input_submitted', { input_id: text }),
+  event('input_withdrawn', { input_id: text, text, reason: text }),
+  event('turn_start', {}),
+  event('user_message', { text, origin: Origin, input_id: text.optional() }),
+  event('assistant_message', { text, interrupted: z.boolean(), preview: z.number() }),
+  event('reasoning', { text }),
+  event('tool_call', { call_id: text, tool: text, input: ToolInput }),
+  event('tool_result', { call_id: text, tool: text, output: text, status: z.enum(['ok', 'error', 'cancelled']) }),
+  event('command', { text, output: text, input_id: text.optional() }),
+  event('approval_asked', Approval.shape),
+  event('approval_answered', { approval_id: text, ...Answer.shape }),
+  event('approval_settled', { approval_id: text, tool: text, ...Answer.shape }),
+  // A side call is a sub-agent's, or one that qwen makes for itself.
+  event('usage', { model: text, side: z.boolean(), ...Tokens.shape }),
+  event('context', { model: text.optional(), tokens: z.number(), window: z.number().optional() }),
+  event('model_error', { message: text }),
+  event('turn_ending', { outcome: Outcome, error: text.optional() }),
+  event('turn_end', { outcome: Outcome, error: text.optional() }),
+  event('notice', { code: text, title: text, text }),
+  event('session_end', { reason: EndReason, message: text }),
+]);
+export type SessionEvent = z.infer<typeof SessionEvent>;
+export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
+
+/** How far qwen's outputs have been read. An event's `src` holds the part that it moved. */
+export const Position = z.object({
+  recording: z.number(),
+  stream: z.object({ file: text, offset: z.number() }),
+  hook: text,
+  idle_at: z.number(),
+});
+export type Position = z.infer<typeof Position>;
+
+export const Stamp = z.object({
+  seq: z.number(),
+  at: text,
+  /** The `seq` of the turn's `turn_start`. */
+  turn: z.number().optional(),
+  src: Position.partial().optional(),
+  /** Set on all but the last of the events that were written together and count only together. */
+  more: z.literal(true).optional(),
+});
+export type JournalEvent = SessionEvent & z.infer<typeof Stamp>;

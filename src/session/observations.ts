@@ -1,0 +1,21 @@
+import type { EventOf, Outcome, SessionEvent, ToolInput } from './events.ts';
+
+export type ReplyPart =
+  { kind: 'thought' | 'text'; text: string } | { kind: 'call'; call_id: string; tool: string; input: ToolInput };
+
+/** What qwen's recording, hooks and stream tell us, in the product's own terms. */
+export type Observation =
+  | { kind: 'chat'; chat: EventOf<'chat'> }
+  /** From the hook, which has a prompt's exact words and sees it before it is recorded. */
+  | { kind: 'prompt'; text: string }
+  | { kind: 'recorded_prompt'; text: string; how: 'plain' | 'steering' | 'automatic' }
+  /** `metered` is false for a reply with no token count, such as one that was cut short. */
+  | { kind: 'reply'; parts: ReplyPart[]; metered: boolean; context?: EventOf<'context'> }
+  | { kind: 'results'; results: Omit<EventOf<'tool_result'>, 'tool'>[] }
+  | { kind: 'command'; text: string; output: string }
+  | { kind: 'ending'; outcome: Outcome; error?: string }
+  /** `unrecorded` is reply text that was streamed and that qwen did not record. */
+  | { kind: 'idle'; unrecorded?: string }
+  | { kind: 'response'; approval_id: string; allowed?: boolean }
+  /** An event that holds whatever the state is. */
+  | { kind: 'fact'; event: SessionEvent };

@@ -1,0 +1,101 @@
+import { settleApproval } from './approvals.ts';
+import type { SessionEvent } from './events.ts';
+import type { Observation } from './observations.ts';
+import { commandTurn, inFlight, isCommand, messagesIn } from './queue.ts';
+import type { SessionState } from './state.ts';
+import { endTurn } from './turns.ts';
+
+type Seen<Kind extends Observation['kind']> = Extract<Observation, { kind: Kind }>;
+
+const TURN_START = { type: 'turn_start' } as const;
+
+/** The events that follow from something that qwen did at time `at`. */
+export function observe(state: SessionState, seen: Observation, at: number): SessionEvent[] {
+  switch (seen.kind) {
+    case 'chat':
+      return observeChat(state, seen);
+    case 'prompt':
+      return [...endTurn(state), TURN_START, ...messagesIn(state, seen.text)];
+    case 'recorded_prompt':
+      return observeRecordedPrompt(state, seen, at);
+    case 'reply':
+      return withinTurn(state, at, observeReply(state, seen));
+    case 'results':
+      return seen.results.flatMap((result) => observeResult(state, result));
+    case 'command':
+      return observeCommand(state, seen);
+    case 'ending':
+      return state.turn && at >= state.turn.at
+        ? [{ type: 'turn_ending', outcome: seen.outcome, error: seen.error }]
+        : [];
+    case 'idle':
+      return observeIdle(state, seen, at);
+    case 'response':
+      return state.approvals
+        .filter(({ approval_id }) => approval_id === seen.approval_id)
+        .map((approval) => settleApproval(approval, seen.allowed ?? false));
+    case 'fact':
+      return [seen.event];
+  }
+}
+
+/** Opens a turn for work that no prompt announced, unless qwen has already reported that work over. */
+function withinTurn(state: SessionState, at: number, events: SessionEvent[]): SessionEvent[] {
+  return state.turn || at <= state.position.idle_at || events.length === 0 ? events : [TURN_START, ...events];
+}
+
+function observeChat(state: SessionState, { chat }: Seen<'chat'>): SessionEvent[] {
+  // A launch with --resume reports "resume" too, and is no switch of chats.
+  const cause = chat.chat_id === state.chat.id && chat.qwen_pid !== state.chat.qwenPid ? 'start' : chat.cause;
+  const command = cause === 'start' ? undefined : commandInFlight(state);
+  return [...endTurn(state), ...(command ? commandTurn(command) : []), { ...chat, cause }];
+}
+
+function observeRecordedPrompt(
+  state: SessionState,
+  { text, how }: Seen<'recorded_prompt'>,
+  at: number,
+): SessionEvent[] {
+  if (how === 'steering') return withinTurn(state, at, messagesIn(state, text));
+  if (how === 'automatic') return withinTurn(state, at, [{ type: 'user_message', text, origin: 'qwen' }]);
+  const announcedByHook = state.turn?.stage === 'prompted' || at <= state.position.idle_at;
+  return announcedByHook ? [] : [...endTurn(state), TURN_START, ...messagesIn(state, text)];
+}
+
+function observeReply(state: SessionState, { parts, metered, context }: Seen<'reply'>): SessionEvent[] {
+  const interrupted = !metered && state.turn !== null && state.turn.stage !== 'responded';
+  const events = parts.map((part): SessionEvent => {
+    if (part.kind === 'call') return { type: 'tool_call', call_id: part.call_id, tool: part.tool, input: part.input };
+    if (part.kind === 'thought') return { type: 'reasoning', text: part.text };
+    return { type: 'assistant_message', text: part.text, interrupted, preview: state.preview };
+  });
+  return context ? [...events, context] : events;
+}
+
+function observeResult(state: SessionState, result: Seen<'results'>['results'][number]): SessionEvent[] {
+  const call = state.turn?.calls.find(({ call_id }) => call_id === result.call_id);
+  if (!call) return [];
+  const settled = state.approvals
+    .filter(({ call_id }) => call_id === call.call_id)
+    .map((approval) => settleApproval(approval, result.status !== 'cancelled'));
+  return [...settled, { ...result, tool: call.tool }];
+}
+
+function observeCommand(state: SessionState, { text, output }: Seen<'command'>): SessionEvent[] {
+  // A command with no output may be about to send a prompt, which then stands for it.
+  if (!output) return [];
+  const input = commandInFlight(state);
+  if (input?.text.trim() !== text.trim()) return [{ type: 'command', text, output }];
+  return state.turn ? [{ type: 'command', text, output, input_id: input.input_id }] : commandTurn(input, output);
+}
+
+function observeIdle(state: SessionState, { unrecorded }: Seen<'idle'>, at: number): SessionEvent[] {
+  if (state.turn) return at >= state.turn.at ? endTurn(state, unrecorded) : [];
+  const command = commandInFlight(state);
+  return command?.submitted && at >= command.submitted.at ? commandTurn(command) : [];
+}
+
+function commandInFlight(state: SessionState) {
+  const input = inFlight(state);
+  return input && isCommand(input.text) ? input : undefined;
+}

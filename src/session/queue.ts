@@ -1,0 +1,65 @@
+import type { Origin, SessionEvent } from './events.ts';
+import type { QueuedInput, SessionState } from './state.ts';
+
+/** qwen 0.24.4 closes its event stream for good after an event of 1 MiB. */
+export const MAX_MESSAGE_BYTES = 768 * 1024;
+export const MAX_QUEUED = 200;
+
+export function isCommand(text: string): boolean {
+  return text.trimStart().startsWith('/');
+}
+
+/** The one message that qwen has been handed and has not shown yet. */
+export function inFlight(state: SessionState): QueuedInput | undefined {
+  return state.queue.find(({ submitted }) => submitted);
+}
+
+/** Why a message cannot be queued, if it cannot. */
+export function refusalOf(text: string, queued = 0): string | undefined {
+  if (!text.trim()) return 'The message is empty.';
+  const bytes = new TextEncoder().encode(text).length;
+  if (bytes > MAX_MESSAGE_BYTES) return `The message has ${bytes} bytes and the limit is ${MAX_MESSAGE_BYTES}.`;
+  return queued >= MAX_QUEUED ? `${MAX_QUEUED} messages are waiting already.` : undefined;
+}
+
+/** Queues a message once, however often it arrives under the same id. */
+export function enqueue(
+  state: SessionState,
+  input: { input_id: string; text: string; origin: Origin },
+): SessionEvent[] {
+  if (!state.recentInputs.includes(input.input_id)) return [{ type: 'input_queued', ...input }];
+  const waiting = state.queue.some(({ input_id }) => input_id === input.input_id);
+  // The server shows a repeated web message as pending until it gets an echo of its own.
+  return waiting || input.origin !== 'web' ? [] : [{ type: 'user_message', text: input.text, origin: 'web' }];
+}
+
+export function withdraw({ input_id, text }: QueuedInput, reason: string): SessionEvent {
+  return { type: 'input_withdrawn', input_id, text, reason };
+}
+
+/** The messages in a prompt. qwen joins ours to typed ones, with a blank line, when both were waiting. */
+export function messagesIn(state: SessionState, prompt: string): SessionEvent[] {
+  const typed = (text: string): SessionEvent[] =>
+    text.trim() ? [{ type: 'user_message', text: text.trim(), origin: 'terminal' }] : [];
+  const input = inFlight(state);
+  if (!input) return typed(prompt);
+  const padded = `\n\n${prompt.trim()}\n\n`;
+  const ours = [input.text.trim(), input.text].map((text) => `\n\n${text}\n\n`).find((text) => padded.includes(text));
+  if (!ours) return typed(prompt);
+  const start = padded.indexOf(ours);
+  const { input_id, text, origin } = input;
+  return [
+    ...typed(padded.slice(0, start)),
+    { type: 'user_message', text, origin, input_id },
+    ...typed(padded.slice(start + ours.length)),
+  ];
+}
+
+/** A slash command of ours is a turn of its own, so that its sender sees it end. */
+export function commandTurn({ input_id, text }: QueuedInput, output = ''): SessionEvent[] {
+  return [
+    { type: 'turn_start' },
+    { type: 'command', text, output, input_id },
+    { type: 'turn_end', outcome: 'completed' },
+  ];
+}

@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { Answer, Approval, EndReason, Origin, Outcome, Position, Tokens } from './events.ts';
+
+export const Usage = Tokens.extend({ context_tokens: z.number().nullable(), context_window: z.number().nullable() });
+export type Usage = z.infer<typeof Usage>;
+
+const Turn = z.object({
+  id: z.number(),
+  at: z.number(),
+  /** What the recording showed last. */
+  stage: z.enum(['prompted', 'responded', 'working', 'replied', 'cut_short', 'errored']),
+  calls: z.array(z.object({ call_id: z.string(), tool: z.string() })),
+  /** The outcome that a hook announced ahead of the turn's last records. */
+  ending: z.object({ outcome: Outcome, at: z.number() }).optional(),
+  error: z.string().optional(),
+});
+export type Turn = z.infer<typeof Turn>;
+
+const QueuedInput = z.object({
+  input_id: z.string(),
+  text: z.string(),
+  origin: Origin,
+  submitted: z.object({ seq: z.number(), at: z.number() }).optional(),
+});
+export type QueuedInput = z.infer<typeof QueuedInput>;
+
+const OpenApproval = Approval.extend({ answer: Answer.optional() });
+export type OpenApproval = z.infer<typeof OpenApproval>;
+
+/** What the journal adds up to. Its size does not grow with the journal's. */
+export const SessionState = z.object({
+  seq: z.number(),
+  runnerId: z.string(),
+  ready: z.boolean(),
+  end: z.object({ reason: EndReason, message: z.string() }).nullable(),
+  /** Records older than `since` are the history of a chat that qwen switched to. */
+  chat: z.object({ id: z.string(), recording: z.string().nullable(), since: z.number(), qwenPid: z.number() }),
+  position: Position,
+  turn: Turn.nullable(),
+  lastTurn: z.object({ id: z.number(), outcome: Outcome }).nullable(),
+  /** Names the reply that is being streamed, so that its stored form can replace the preview. */
+  preview: z.number(),
+  queue: z.array(QueuedInput),
+  recentInputs: z.array(z.string()),
+  approvals: z.array(OpenApproval),
+  usage: Usage,
+  model: z.string().nullable(),
+  firstPrompt: z.string().nullable(),
+});
+export type SessionState = z.infer<typeof SessionState>;
+
+export const NO_TOKENS: Tokens = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+
+export function initialState(): SessionState {
+  return {
+    seq: 0,
+    runnerId: '',
+    ready: false,
+    end: null,
+    chat: { id: '', recording: null, since: 0, qwenPid: 0 },
+    position: { recording: 0, stream: { file: '', offset: 0 }, hook: '', idle_at: 0 },
+    turn: null,
+    lastTurn: null,
+    preview: 0,
+    queue: [],
+    recentInputs: [],
+    approvals: [],
+    usage: { ...NO_TOKENS, context_tokens: null, context_window: null },
+    model: null,
+    firstPrompt: null,
+  };
+}
+
+export function combineTokens(a: Tokens, b: Tokens, combine = (x: number, y: number) => x + y): Tokens {
+  return {
+    input_tokens: combine(a.input_tokens, b.input_tokens),
+    cached_tokens: combine(a.cached_tokens, b.cached_tokens),
+    output_tokens: combine(a.output_tokens, b.output_tokens),
+  };
+}

@@ -1,0 +1,43 @@
+import { withdrawApproval } from './approvals.ts';
+import type { EndReason, Outcome, SessionEvent } from './events.ts';
+import { withdraw } from './queue.ts';
+import type { SessionState, Turn } from './state.ts';
+
+const RECORD_LAG_MS = 400;
+const LONG_RECORD_LAG_MS = 2000;
+
+/**
+ * How long after qwen says it is idle the turn must stay open. Hooks outrun the recording (by up to
+ * 220 ms on qwen 0.24.4), and the hook that reports a failure starts a process of its own first.
+ */
+export function graceMs(turn: Turn): number {
+  if (turn.ending?.outcome === 'completed') return turn.stage === 'replied' ? 0 : LONG_RECORD_LAG_MS;
+  if (turn.ending?.outcome === 'denied' || turn.stage === 'cut_short') return 0;
+  if (turn.stage === 'errored') return turn.ending ? 0 : LONG_RECORD_LAG_MS;
+  return turn.calls.length > 0 ? LONG_RECORD_LAG_MS : RECORD_LAG_MS;
+}
+
+/** Ends the open turn, if there is one, and closes all that it left open. */
+export function endTurn(state: SessionState, unrecorded = '', otherwise: Outcome = 'interrupted'): SessionEvent[] {
+  const { turn } = state;
+  if (!turn) return [];
+  const outcome = turn.ending?.outcome ?? (turn.stage === 'replied' ? 'completed' : otherwise);
+  const events: SessionEvent[] = state.approvals.map(withdrawApproval);
+  if (unrecorded && outcome !== 'completed') {
+    events.push({ type: 'assistant_message', text: unrecorded, interrupted: true, preview: state.preview });
+  }
+  for (const call of turn.calls) {
+    events.push({ type: 'tool_result', ...call, status: 'cancelled', output: 'The turn ended before this call did.' });
+  }
+  const error = outcome === 'failed' || outcome === 'denied' ? turn.error : undefined;
+  return [...events, { type: 'turn_end', outcome, error }];
+}
+
+export function endSession(state: SessionState, reason: EndReason, message: string, unrecorded = ''): SessionEvent[] {
+  return [
+    ...endTurn(state, unrecorded, reason === 'crashed' ? 'failed' : 'interrupted'),
+    ...(state.turn ? [] : state.approvals.map(withdrawApproval)),
+    ...state.queue.map((input) => withdraw(input, 'The session ended first.')),
+    { type: 'session_end', reason, message },
+  ];
+}

@@ -1,0 +1,72 @@
+import type { Ledger } from '../bridge/ledger.ts';
+import { commandTurn, inFlight, isCommand, withdraw } from '../session/queue.ts';
+import type { QueuedInput } from '../session/state.ts';
+import type { Tmux } from '../tmux/tmux.ts';
+import type { InputFile } from './input.ts';
+import { readScreen, type Screen } from './screen.ts';
+
+const LOOK_AGAIN_MS = 500;
+/** qwen shows a message within 700 ms. One that it has not shown after this long, it never will. */
+const SHOW_WITHIN_MS = 8000;
+
+const WAITS: Partial<Record<Screen['focus'], string>> = {
+  shell: 'the terminal, which is in ! shell mode (Escape there leaves it)',
+  dialog: 'the terminal, where qwen shows a dialog such as sign-in or folder trust',
+};
+
+/** Hands qwen the queued messages one at a time, when it is idle and its composer would take them. */
+export class Feeder {
+  /** Why qwen takes no input until somebody acts at the terminal. */
+  terminalWait: string | null = null;
+  private sawComposer = false;
+  private quietSince: number | undefined;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly tmux: Tmux,
+    private readonly input: InputFile,
+  ) {}
+
+  /** Returns how soon to call again, if the state alone will not tell. */
+  async feed(): Promise<number | undefined> {
+    const { state } = this.ledger;
+    const isBusy = () => state.turn !== null || state.end !== null;
+    if (isBusy()) {
+      this.terminalWait = null;
+      this.quietSince = undefined;
+      return undefined;
+    }
+    if (state.queue.length === 0 && state.ready && this.sawComposer && !this.terminalWait) return undefined;
+
+    const screen = readScreen(await this.tmux.capture());
+    if (isBusy()) return 0;
+    const [next] = state.queue;
+    this.sawComposer = screen.focus !== 'dialog' && state.ready;
+    this.terminalWait = next || screen.focus === 'dialog' ? (WAITS[screen.focus] ?? null) : null;
+
+    const handed = inFlight(state);
+    if (handed) {
+      this.write(handed);
+      this.settleIfLost(handed, screen);
+    } else if (next && state.ready && !this.terminalWait && !screen.busy) {
+      this.ledger.record([{ type: 'input_submitted', input_id: next.input_id }]);
+      this.quietSince = undefined;
+      this.write(next);
+    }
+    return LOOK_AGAIN_MS;
+  }
+
+  private write({ submitted, text }: QueuedInput): void {
+    this.input.writeOnce(`submit-${submitted?.seq}`, { type: 'submit', text });
+  }
+
+  private settleIfLost(input: QueuedInput, screen: Screen): void {
+    this.quietSince = screen.busy || screen.focus === 'dialog' ? undefined : (this.quietSince ?? Date.now());
+    if (this.quietSince === undefined || Date.now() - this.quietSince < SHOW_WITHIN_MS) return;
+    const reason =
+      screen.focus === 'shell'
+        ? 'The terminal entered ! shell mode as this was handed over, so it may have run as a shell command.'
+        : 'qwen did not take it. It may be in the composer at the terminal.';
+    this.ledger.record(isCommand(input.text) ? commandTurn(input) : [withdraw(input, reason)]);
+  }
+}

@@ -1,0 +1,66 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { parseJson, readText } from '../base/files.ts';
+import type { Observation } from '../session/observations.ts';
+import type { SessionState } from '../session/state.ts';
+
+const text = z.string().optional().catch(undefined);
+
+export const HookPayload = z.object({
+  hook_event_name: z.string(),
+  session_id: z.string(),
+  timestamp: z.iso.datetime({ offset: true }),
+  transcript_path: text,
+  agent_id: text,
+  source: text,
+  model: text,
+  submitted_prompt: text,
+  notification_type: text,
+  error: text,
+  error_details: text,
+});
+export type HookPayload = z.infer<typeof HookPayload>;
+
+export interface SpooledHook {
+  name: string;
+  at: number;
+  /** The qwen process that ran the hook. */
+  pid: number;
+  payload: HookPayload;
+}
+
+/** The payloads that hook.sh left in `folder`, oldest first. Unreadable ones are removed. */
+export function readSpool(folder: string): SpooledHook[] {
+  const hooks = readdirSync(folder).flatMap((name) => {
+    const pid = /^hook-(\d+)-.*\.json$/.exec(name)?.[1];
+    if (!pid) return [];
+    const payload = parseJson(HookPayload, readText(join(folder, name)));
+    if (!payload) rmSync(join(folder, name), { force: true });
+    return payload ? [{ name, at: Date.parse(payload.timestamp), pid: Number(pid), payload }] : [];
+  });
+  return hooks.sort((a, b) => a.at - b.at);
+}
+
+/** What a hook says about our chat. A qwen that the shell tool starts runs the same hooks, and says nothing. */
+export function translateHook({ payload, pid }: SpooledHook, chat: SessionState['chat']): Observation | undefined {
+  if (payload.agent_id || (payload.session_id !== chat.id && pid !== chat.qwenPid)) return undefined;
+  switch (payload.hook_event_name) {
+    case 'SessionStart': {
+      const { source, session_id: chat_id, transcript_path: recording, model } = payload;
+      if (source === 'compact' || !recording) return undefined;
+      const cause = source === 'startup' ? 'start' : source === 'clear' ? 'clear' : 'resume';
+      return { kind: 'chat', chat: { type: 'chat', cause, chat_id, recording, qwen_pid: pid, model } };
+    }
+    case 'UserPromptSubmit':
+      return payload.submitted_prompt ? { kind: 'prompt', text: payload.submitted_prompt } : undefined;
+    case 'Stop':
+      return { kind: 'ending', outcome: 'completed' };
+    case 'StopFailure':
+      return { kind: 'ending', outcome: 'failed', error: payload.error_details ?? payload.error };
+    case 'Notification':
+      return payload.notification_type === 'idle_prompt' ? { kind: 'idle' } : undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,33 @@
+import { appendFileSync } from 'node:fs';
+import * as z from 'zod';
+import { parseJson } from '../base/files.ts';
+import { readLines } from '../bridge/lines.ts';
+
+const Written = z.object({ key: z.string() });
+
+type InputLine =
+  { type: 'submit'; text: string } | { type: 'confirmation_response'; request_id: string; allowed: boolean };
+
+/** qwen's --input-file. Each line carries a key of ours, so that a restarted daemon repeats none. */
+export class InputFile {
+  private readonly written = new Set<string | undefined>();
+  private torn = false;
+
+  constructor(private readonly path: string) {
+    for (const { text } of readLines(path, 0)) this.written.add(parseJson(Written, text)?.key);
+  }
+
+  has(key: string): boolean {
+    return this.written.has(key);
+  }
+
+  writeOnce(key: string, line: InputLine): void {
+    if (this.has(key)) return;
+    // A write that fails half-way must not run into the next line.
+    const lead = this.torn ? '\n' : '';
+    this.torn = true;
+    appendFileSync(this.path, `${lead}${JSON.stringify({ ...line, key })}\n`);
+    this.torn = false;
+    this.written.add(key);
+  }
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pollFor } from '../base/timing.ts';
+import { inFlight } from '../session/queue.ts';
+import type { SessionState } from '../session/state.ts';
+import type { Tmux } from '../tmux/tmux.ts';
+import { readScreen } from './screen.ts';
+
+/** Two presses of Ctrl+C within a second quit qwen. */
+const KEY_SPACING_MS = 1300;
+const MAX_PRESSES = 10;
+const DRAFT_GONE_MS = 1000;
+
+/**
+ * Stops the running turn with Ctrl+C. Escape will not do: it is ignored while the composer holds
+ * text, and opens the rewind dialog when pressed twice.
+ */
+export class Interrupter {
+  private pressedAt = 0;
+  private running = Promise.resolve();
+
+  constructor(
+    private readonly state: SessionState,
+    private readonly tmux: Tmux,
+  ) {}
+
+  /** Resolves once the turn that runs now, or is about to, is over. */
+  interrupt(): Promise<void> {
+    const target = this.targetTurn();
+    this.running = this.running.catch(() => {}).then(async () => this.stopTurn(await target));
+    return this.running;
+  }
+
+  private async targetTurn(): Promise<number | undefined> {
+    const handed = inFlight(this.state);
+    if (!this.state.turn && handed) await pollFor(() => inFlight(this.state) !== handed, { timeoutMs: 3000 });
+    return this.state.turn?.id;
+  }
+
+  private async stopTurn(id: number | undefined): Promise<void> {
+    const isOver = () => id === undefined || this.state.turn?.id !== id;
+    for (let press = 0; press < MAX_PRESSES && !isOver(); press++) {
+      await sleep(Math.max(0, this.pressedAt + KEY_SPACING_MS - Date.now()));
+      const screen = await this.look();
+      if (isOver()) return;
+      this.pressedAt = Date.now();
+      if (screen.armedToQuit) continue;
+      await this.tmux.press('C-c');
+      this.pressedAt = Date.now();
+      if (screen.hasDraft) await this.restoreDraft();
+      await pollFor(isOver, { timeoutMs: 2500 });
+    }
+  }
+
+  /** Ctrl+C also empties the composer, and Ctrl+Z undoes that. */
+  private async restoreDraft(): Promise<void> {
+    const isEmptied = async () => {
+      const { busy, hasDraft } = await this.look();
+      return !busy && !hasDraft;
+    };
+    await pollFor(isEmptied, { timeoutMs: DRAFT_GONE_MS, everyMs: 50 });
+    if (!(await this.look()).hasDraft) await this.tmux.press('C-z');
+  }
+
+  private async look() {
+    return readScreen(await this.tmux.capture());
+  }
+}

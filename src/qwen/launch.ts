@@ -1,0 +1,53 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { makePrivateFolder } from '../base/files.ts';
+import { requireProgram } from '../base/programs.ts';
+import type { Bridge } from '../bridge/bridge.ts';
+import { tmuxSocketIn } from '../bridge/sockets.ts';
+import { TARGET, Tmux, type Size } from '../tmux/tmux.ts';
+import { launchFiles } from './files.ts';
+import hookScript from './hook.sh';
+import paneScript from './pane.sh';
+import { settingsEnv, systemSettings } from './settings.ts';
+
+export interface QwenLaunch {
+  program: string;
+  args: string[];
+  workspace: string;
+  chat: { id: string; exists: boolean };
+  socketDir: string;
+  size: Size;
+  link: string;
+}
+
+/** Starts qwen in its own tmux server, in place of whatever an earlier launch left behind. */
+export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<void> {
+  const files = launchFiles(bridge);
+  const settings = systemSettings(files.hook);
+  rmSync(bridge.qwenDir, { recursive: true, force: true });
+  makePrivateFolder(bridge.qwenDir);
+  writeFileSync(files.pane, paneScript);
+  writeFileSync(files.hook, hookScript);
+  writeFileSync(files.settings, JSON.stringify(settings), { mode: 0o600 });
+  writeFileSync(files.input, '', { mode: 0o600 });
+  await execa('mkfifo', ['-m', '600', bridge.qwenLifeline]);
+
+  const command = [
+    launch.program,
+    '--chat-recording',
+    ...[launch.chat.exists ? '--resume' : '--session-id', launch.chat.id],
+    ...['--json-file', files.stream, '--input-file', files.input],
+    ...launch.args,
+  ];
+  const commandEnv = Object.fromEntries(command.map((word, index) => [`OMNI_QWEN_ARG_${index}`, word]));
+  const tmux = new Tmux(tmuxSocketIn(launch.socketDir));
+  const pid = await tmux.start({
+    command: [requireProgram('bash'), '-p', files.pane],
+    cwd: launch.workspace,
+    env: { ...process.env, ...settingsEnv(files.settings), ...commandEnv, OMNI_QWEN_ARGC: String(command.length) },
+    size: launch.size,
+    link: launch.link,
+  });
+  const updated_at = Date.now() / 1000;
+  bridge.tmux.write({ version: 1, socket_path: tmux.socket, tmux_target: TARGET, updated_at, server_pid: pid });
+}

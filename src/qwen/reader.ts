@@ -1,0 +1,126 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { sizeOf } from '../base/files.ts';
+import type { Ledger } from '../bridge/ledger.ts';
+import { readLines } from '../bridge/lines.ts';
+import { withdrawApproval } from '../session/approvals.ts';
+import type { Position } from '../session/events.ts';
+import type { Observation } from '../session/observations.ts';
+import { observe } from '../session/observe.ts';
+import { Preview, type Delta } from '../session/preview.ts';
+import { graceMs } from '../session/turns.ts';
+import { readSpool, translateHook, type SpooledHook } from './hooks.ts';
+import { translateRecord } from './recording.ts';
+import { claimStream, translateStreamLine } from './stream.ts';
+
+/** A long backlog is read in slices, so that the daemon answers others in between. */
+const SLICE_MS = 50;
+const TURN_CLOSERS: Observation['kind'][] = ['idle', 'prompt', 'chat'];
+
+/** Reads qwen's recording, hooks and stream into the journal, in the order in which things happened. */
+export class Reader {
+  /** False while what qwen wrote before this daemon started is still being read. */
+  caughtUp = false;
+  preview = new Preview();
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly onDelta: (delta: Delta) => void,
+  ) {}
+
+  /** Reads what is there. Returns how soon to call again, if there is more to do than wait for qwen. */
+  read(): number | undefined {
+    const againInMs = this.readRecordsAndHooks();
+    if (againInMs === 0) return 0;
+    this.readStream();
+    this.withdrawStaleApprovals();
+    this.caughtUp = true;
+    return againInMs;
+  }
+
+  private readRecordsAndHooks(): number | undefined {
+    const { chat, position } = this.ledger.state;
+    const deadline = Date.now() + SLICE_MS;
+    // Measured before the hooks are listed, so that no record is read ahead of a hook that preceded it.
+    const size = chat.recording ? sizeOf(chat.recording) : 0;
+    const hooks = readSpool(this.ledger.bridge.qwenDir);
+    const switched = () => this.ledger.state.chat.recording !== chat.recording;
+
+    for (const { text, end } of chat.recording ? readLines(chat.recording, position.recording) : []) {
+      if (end > size || Date.now() > deadline) return 0;
+      const { at = 0, seen } = translateRecord(text) ?? {};
+      for (; hooks[0] && hooks[0].at < at; hooks.shift()) {
+        this.takeHook(hooks[0]);
+        if (switched()) return 0;
+      }
+      this.take(at >= chat.since ? seen : undefined, at, { recording: end });
+    }
+    for (const hook of hooks) {
+      const waitMs = this.lagOf(hook);
+      if (waitMs > 0) return waitMs;
+      this.takeHook(hook);
+      if (switched()) return 0;
+    }
+    return undefined;
+  }
+
+  /** How long a hook that would end the turn must still wait for the turn's last records. */
+  private lagOf(hook: SpooledHook): number {
+    const { turn, chat } = this.ledger.state;
+    const seen = translateHook(hook, chat);
+    if (!turn || !seen || !TURN_CLOSERS.includes(seen.kind)) return 0;
+    return Math.min(hook.at - Date.now(), 0) + graceMs(turn);
+  }
+
+  private takeHook(hook: SpooledHook): void {
+    const { state, bridge } = this.ledger;
+    const seen = hook.name === state.position.hook ? undefined : translateHook(hook, state.chat);
+    if (seen?.kind === 'idle') {
+      this.take({ ...seen, unrecorded: this.preview.unrecorded }, hook.at, { hook: hook.name, idle_at: hook.at });
+    } else {
+      this.take(seen, hook.at, { hook: hook.name });
+    }
+    rmSync(join(bridge.qwenDir, hook.name), { force: true });
+  }
+
+  private readStream(): void {
+    const { state, bridge } = this.ledger;
+    const file = claimStream(bridge);
+    if (!file) return;
+    const { stream } = state.position;
+    for (const { text, end } of readLines(join(bridge.qwenDir, file), stream.file === file ? stream.offset : 0)) {
+      const news = translateStreamLine(text);
+      const src = { stream: { file, offset: end } };
+      if (news?.kind === 'fact' || news?.kind === 'response') {
+        this.take(news, Date.now(), src);
+        continue;
+      }
+      this.ledger.record([], { src });
+      if (news?.kind === 'model_call') this.preview.unrecorded = '';
+      if (news?.kind === 'text' || news?.kind === 'thought') this.show(news.kind, news.text, end);
+    }
+  }
+
+  private show(kind: Delta['kind'], delta: string, index: number): void {
+    const { turn, preview } = this.ledger.state;
+    if (!turn || !this.caughtUp) return;
+    const text = kind === 'text' ? this.preview.streamed(delta) : delta;
+    if (text) this.onDelta({ kind, text, preview, index });
+  }
+
+  /** The stream is read last, so after a pause it can hold requests for calls that are long over. */
+  private withdrawStaleApprovals(): void {
+    const { turn, approvals } = this.ledger.state;
+    const isOpen = (id: string) => turn && (this.caughtUp || turn.calls.some(({ call_id }) => call_id === id));
+    this.ledger.record(approvals.filter(({ call_id }) => !isOpen(call_id)).map(withdrawApproval));
+  }
+
+  private take(seen: Observation | undefined, at: number, src: Partial<Position>): void {
+    const events = seen ? observe(this.ledger.state, seen, at) : [];
+    this.ledger.record(events, { at, src });
+    for (const event of events) {
+      if (event.type === 'assistant_message' && this.caughtUp) this.preview.recorded(event.text);
+      if (event.type === 'turn_end') this.preview = new Preview();
+    }
+  }
+}

@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import { parseJson } from '../base/files.ts';
+import { ToolInput } from '../session/events.ts';
+import type { Observation, ReplyPart } from '../session/observations.ts';
+
+/** A field that qwen changes or leaves out must not cost us the rest of its record. */
+const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
+const text = lenient(z.string());
+const count = z.number().nonnegative().catch(0);
+
+const Part = z
+  .object({
+    text,
+    thought: lenient(z.boolean()),
+    functionCall: lenient(z.object({ id: z.string(), name: z.string(), args: ToolInput.catch({}) })),
+    functionResponse: lenient(z.object({ id: z.string(), response: ToolInput.catch({}) })),
+  })
+  .catch({});
+type Part = z.infer<typeof Part>;
+
+const Telemetry = z.object({
+  'event.name': z.string(),
+  model: text,
+  prompt_id: text,
+  subagent_name: text,
+  error_message: text,
+  input_token_count: count,
+  cached_content_token_count: count,
+  output_token_count: count,
+});
+
+const ChatRecord = z.object({
+  type: z.string(),
+  subtype: text,
+  timestamp: z.iso.datetime({ offset: true }),
+  model: text,
+  message: lenient(z.object({ parts: z.array(Part) })),
+  usageMetadata: lenient(z.object({ promptTokenCount: count, candidatesTokenCount: count })),
+  contextWindowSize: lenient(z.number().positive()),
+  toolCallResult: lenient(z.object({ status: text })),
+  systemPayload: lenient(
+    z.object({
+      displayText: text,
+      uiEvent: lenient(Telemetry),
+      phase: text,
+      rawCommand: text,
+      outputHistoryItems: lenient(z.array(z.object({ text }))),
+    }),
+  ),
+});
+type ChatRecord = z.infer<typeof ChatRecord>;
+
+/** qwen calls MCP and other deferred tools through this one. */
+const WRAPPER_TOOL = 'tool_call';
+const WrappedCall = z.object({ name: z.string(), arguments: ToolInput.catch({}) });
+
+/** What one line of qwen's chat recording says, and when. Undefined for a line that says nothing to us. */
+export function translateRecord(line: string | undefined): { at: number; seen?: Observation } | undefined {
+  const record = parseJson(ChatRecord, line);
+  return record && { at: Date.parse(record.timestamp), seen: observationOf(record) };
+}
+
+function observationOf(record: ChatRecord): Observation | undefined {
+  const parts = record.message?.parts ?? [];
+  const payload = record.systemPayload;
+  if (record.type === 'user') return promptOf(record, parts);
+  if (record.type === 'assistant') return replyOf(record, parts);
+  if (record.type === 'tool_result') return resultsOf(record, parts);
+  if (payload?.uiEvent) return telemetryOf(payload.uiEvent);
+  if (record.subtype === 'slash_command' && payload?.phase === 'result' && payload.rawCommand) {
+    const output = (payload.outputHistoryItems ?? []).flatMap((item) => item.text ?? []).join('\n');
+    return { kind: 'command', text: payload.rawCommand, output };
+  }
+  return undefined;
+}
+
+function promptOf({ subtype, systemPayload }: ChatRecord, parts: Part[]): Observation {
+  const written = parts.map((part) => part.text ?? '').join('');
+  const text = systemPayload?.displayText ?? written.split('\n--- Content from referenced files ---')[0] ?? '';
+  const how = subtype === undefined ? 'plain' : subtype === 'mid_turn_user_message' ? 'steering' : 'automatic';
+  return { kind: 'recorded_prompt', text, how };
+}
+
+function replyOf({ model, usageMetadata: usage, contextWindowSize }: ChatRecord, parts: Part[]): Observation {
+  const joined = (thought: boolean) =>
+    parts.map((part) => (Boolean(part.thought) === thought && part.text) || '').join('');
+  const written = [{ kind: 'thought', text: joined(true) } as const, { kind: 'text', text: joined(false) } as const];
+  const tokens = usage && usage.promptTokenCount + usage.candidatesTokenCount;
+  return {
+    kind: 'reply',
+    parts: [...written.filter((part) => part.text.trim()), ...parts.flatMap(callOf)],
+    metered: usage !== undefined,
+    context: tokens ? { type: 'context', model, tokens, window: contextWindowSize } : undefined,
+  };
+}
+
+function callOf({ functionCall: call }: Part): ReplyPart[] {
+  if (!call) return [];
+  const wrapped = call.name === WRAPPER_TOOL ? WrappedCall.safeParse(call.args).data : undefined;
+  return [{ kind: 'call', call_id: call.id, tool: wrapped?.name ?? call.name, input: wrapped?.arguments ?? call.args }];
+}
+
+function resultsOf({ toolCallResult }: ChatRecord, parts: Part[]): Observation {
+  const results = parts.flatMap(({ functionResponse }) => {
+    if (!functionResponse) return [];
+    const { error, output } = functionResponse.response;
+    const shown = error ?? output ?? functionResponse.response;
+    const status = toolCallResult?.status === 'cancelled' ? 'cancelled' : error === undefined ? 'ok' : 'error';
+    const result = { call_id: functionResponse.id, output: typeof shown === 'string' ? shown : JSON.stringify(shown) };
+    return [{ type: 'tool_result', ...result, status } as const];
+  });
+  return { kind: 'results', results };
+}
+
+function telemetryOf(event: z.infer<typeof Telemetry>): Observation | undefined {
+  // The main conversation's prompt ids look like "<chat>########<n>" on qwen 0.24.4.
+  const side = event.subagent_name !== undefined || !event.prompt_id?.includes('########');
+  if (event['event.name'] === 'qwen-code.api_error' && !side) {
+    return { kind: 'fact', event: { type: 'model_error', message: event.error_message ?? 'The model call failed.' } };
+  }
+  if (event['event.name'] !== 'qwen-code.api_response') return undefined;
+  const tokens = {
+    input_tokens: event.input_token_count,
+    cached_tokens: event.cached_content_token_count,
+    output_tokens: event.output_token_count,
+  };
+  return { kind: 'fact', event: { type: 'usage', model: event.model ?? 'unknown', side, ...tokens } };
+}

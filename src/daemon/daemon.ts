@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
+import { pollFor } from '../base/timing.ts';
+import { required, type Bridge } from '../bridge/bridge.ts';
+import { Ledger } from '../bridge/ledger.ts';
+import { Client } from '../omnigent/client.ts';
+import { RemoteSession } from '../omnigent/sessions.ts';
+import { activityOf } from '../session/status.ts';
+import { Log } from './log.ts';
+import { QwenSide } from './qwen-side.ts';
+import { ServerSide } from './server-side.ts';
+import { StatusBoard } from './status-board.ts';
+import { Steering } from './steering.ts';
+import { connectWeb } from './web.ts';
+
+/** How long an ended session's daemon keeps trying to deliver. */
+const LINGER_MS = 10 * 60_000;
+
+/** Serves one session until qwen has ended and the server knows all of it. It may be killed at any point. */
+export async function runDaemon(bridge: Bridge): Promise<void> {
+  const log = new Log(bridge.log);
+  const { id, server: address, workspace } = required(bridge.session);
+  const { runner_id, chat_id, recording_offset, usage } = required(bridge.launch);
+  const ledger = new Ledger(bridge);
+  const { state } = ledger;
+  if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
+  log.info(`The daemon started at event ${state.seq}.`);
+
+  const remote = new RemoteSession(new Client(address), id);
+  const qwen = new QwenSide(ledger, log);
+  const activity = () => activityOf(state, qwen.feeder.terminalWait);
+  const server = new ServerSide(ledger, remote, activity, log);
+  const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, log);
+  const steering = new Steering(ledger, qwen, log);
+  const { runner, cards } = connectWeb({ ledger, remote, server, steering, workspace, log });
+
+  ledger.on('recorded', board.refresh);
+  server.on('change', board.refresh);
+  qwen.on('delta', (delta) => server.addDelta(delta));
+  qwen.on('change', () => {
+    board.refresh();
+    server.announceStatus();
+  });
+  qwen.start();
+  server.start(runner);
+  board.refresh();
+
+  while (!state.end) await once(ledger, 'recorded');
+  log.info(state.end.message);
+  ledger.checkpoint();
+  for (const path of [bridge.secret, qwen.process.socketDir]) rmSync(path, { recursive: true, force: true });
+  const mayLeave = () => (server.isDone && cards.count === 0) || existsSync(bridge.leaveRequest);
+  await pollFor(mayLeave, { timeoutMs: LINGER_MS, everyMs: 50 });
+  await server.close();
+  board.write();
+}

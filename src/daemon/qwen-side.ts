@@ -1,0 +1,120 @@
+import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { Job, pollFor } from '../base/timing.ts';
+import { watchFolder } from '../base/watch.ts';
+import type { Ledger } from '../bridge/ledger.ts';
+import { Confirmer } from '../qwen/confirmer.ts';
+import { Feeder } from '../qwen/feeder.ts';
+import { launchFiles } from '../qwen/files.ts';
+import { InputFile } from '../qwen/input.ts';
+import { Interrupter } from '../qwen/interrupter.ts';
+import { isProcessAlive, QwenProcess } from '../qwen/process.ts';
+import { Reader } from '../qwen/reader.ts';
+import type { Delta } from '../session/preview.ts';
+import { endSession } from '../session/turns.ts';
+import type { Log } from './log.ts';
+
+/** The timer behind the file notifications, which also notices a qwen that was killed. */
+const SLOW_TICK_MS = 1000;
+const EXIT_WITHIN_MS = 5000;
+
+/** Keeps the journal up with qwen, and qwen up with the journal's messages and answers. */
+export class QwenSide extends EventEmitter<{ change: []; delta: [Delta] }> {
+  readonly process: QwenProcess;
+  readonly interrupter: Interrupter;
+  readonly feeder: Feeder;
+  private readonly reader: Reader;
+  private readonly reading: Job;
+  private readonly driving: Job[];
+  private recordingWatch: { path: string; close: () => void } | undefined;
+  private sawRunning = false;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly log: Log,
+  ) {
+    super();
+    const { bridge, state } = ledger;
+    const input = new InputFile(launchFiles(bridge).input);
+    const confirmer = new Confirmer(state, input);
+    this.process = new QwenProcess(bridge);
+    this.interrupter = new Interrupter(state, this.process.tmux);
+    this.feeder = new Feeder(ledger, this.process.tmux, input);
+    this.reader = new Reader(ledger, (delta) => this.emit('delta', delta));
+    this.reading = this.job('reading qwen', () => this.read());
+    this.driving = [
+      this.job('passing on a message', () => this.feed()),
+      this.job('passing on an answer', () => (this.reader.caughtUp ? confirmer.confirm() : undefined)),
+    ];
+  }
+
+  start(): void {
+    if (this.ledger.state.end) return;
+    this.ledger.on('recorded', () => this.drive());
+    watchFolder(this.ledger.bridge.qwenDir, this.reading.wake);
+    setInterval(this.reading.wake, SLOW_TICK_MS);
+    this.reading.wake();
+  }
+
+  private job(doing: string, run: () => Promise<number | undefined> | number | undefined): Job {
+    const job: Job = new Job(
+      async () => {
+        const againInMs = this.ledger.state.end ? undefined : await run();
+        if (againInMs !== undefined) job.wakeIn(againInMs);
+      },
+      (error) => this.log.problem(doing, error),
+    );
+    return job;
+  }
+
+  private drive(): void {
+    for (const job of this.driving) job.wake();
+  }
+
+  private async read(): Promise<number | undefined> {
+    if (!(await this.process.isRunning())) return void (await this.finish());
+    this.sawRunning = true;
+    const wasCaughtUp = this.reader.caughtUp;
+    const againInMs = this.reader.read();
+    if (!wasCaughtUp) this.drive();
+    this.watchRecording();
+    await this.process.restoreSocket();
+    return this.process.stopRequest() ? 25 : againInMs;
+  }
+
+  private async feed(): Promise<number | undefined> {
+    if (!this.reader.caughtUp) return undefined;
+    const before = this.feeder.terminalWait;
+    const againInMs = await this.feeder.feed();
+    if (this.feeder.terminalWait !== before) this.emit('change');
+    return againInMs;
+  }
+
+  private watchRecording(): void {
+    const path = this.ledger.state.chat.recording;
+    if (!path || path === this.recordingWatch?.path || !existsSync(dirname(path))) return;
+    this.recordingWatch?.close();
+    this.recordingWatch = { path, close: watchFolder(dirname(path), this.reading.wake, path) };
+  }
+
+  private async finish(): Promise<void> {
+    await this.awaitInterface();
+    for (let againInMs = this.reader.read(); againInMs !== undefined; againInMs = this.reader.read()) {
+      await (againInMs > 0 ? sleep(againInMs) : nextTick());
+    }
+    const { reason, message } = this.process.ending();
+    this.ledger.record(endSession(this.ledger.state, reason, message, this.reader.preview.unrecorded));
+  }
+
+  /** qwen's interface is a child process, which outlives a closed terminal to write its last records. */
+  private async awaitInterface(): Promise<void> {
+    const pid = this.ledger.state.chat.qwenPid;
+    // Unless this daemon saw qwen run a moment ago, the pid may be a stranger's by now.
+    if (!pid || !this.sawRunning) return;
+    const left = await pollFor(() => !isProcessAlive(pid), { timeoutMs: EXIT_WITHIN_MS });
+    if (!left) process.kill(pid, 'SIGKILL');
+    this.sawRunning = false;
+  }
+}

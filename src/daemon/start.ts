@@ -1,0 +1,42 @@
+import { rmSync } from 'node:fs';
+import { replaceFile } from '../base/files.ts';
+import { supervise } from '../base/supervisor.ts';
+import { required, type Bridge } from '../bridge/bridge.ts';
+import type { LaunchRecord } from '../bridge/records.ts';
+import { makeSocketDir } from '../bridge/sockets.ts';
+import { sessionLink } from '../omnigent/address.ts';
+import { runnerIdOf } from '../omnigent/identity.ts';
+import { launchQwen, type QwenLaunch } from '../qwen/launch.ts';
+
+export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size'> {
+  tunnelSecret: string;
+  takeOver: Pick<LaunchRecord, 'usage' | 'recording_offset'>;
+}
+
+/** Starts qwen and its daemon for a stored session that is not running. It needs no terminal. */
+export async function startSession(bridge: Bridge, { tunnelSecret, takeOver, ...qwen }: Start): Promise<void> {
+  const { id, server, workspace } = required(bridge.session);
+  const socketDir = makeSocketDir();
+  try {
+    await launchQwen(bridge, { ...qwen, workspace, socketDir, link: sessionLink(server, id) });
+  } catch (error) {
+    rmSync(socketDir, { recursive: true, force: true });
+    throw error;
+  }
+  replaceFile(bridge.secret, tunnelSecret);
+  bridge.launch.write({
+    version: 1,
+    runner_id: runnerIdOf(tunnelSecret),
+    chat_id: qwen.chat.id,
+    socket_dir: socketDir,
+    ...takeOver,
+  });
+  await ensureDaemon(bridge);
+}
+
+/** Call with the session's lock held. */
+export async function ensureDaemon(bridge: Bridge): Promise<void> {
+  if (bridge.daemon.isAlive()) return;
+  rmSync(bridge.leaveRequest, { force: true });
+  await supervise(bridge.daemon, 'daemon', [bridge.dir]);
+}

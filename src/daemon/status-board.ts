@@ -1,0 +1,79 @@
+import type { Ledger } from '../bridge/ledger.ts';
+import type { Connection, StatusRecord } from '../bridge/records.ts';
+import { Job } from '../base/timing.ts';
+import { unanswered } from '../session/approvals.ts';
+import type { Activity } from '../session/status.ts';
+import type { Tmux } from '../tmux/tmux.ts';
+import type { Log } from './log.ts';
+import type { ServerSide } from './server-side.ts';
+
+const CONNECTION_WORDS: Record<Connection, string> = {
+  connecting: 'connecting',
+  connected: 'connected',
+  offline: 'server offline',
+  login_needed: 'run omni-qwen login',
+  taken_over: 'taken over by another runner',
+  deleted: 'deleted on the server',
+};
+
+/** Shows where the session stands, in status.json and on the status line. */
+export class StatusBoard {
+  private written = '';
+  private shown = '';
+  private readonly job: Job;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly server: ServerSide,
+    private readonly activity: () => Activity,
+    private readonly tmux: Tmux,
+    log: Log,
+  ) {
+    this.job = new Job(
+      () => this.show(),
+      (error) => log.problem('showing the status', error),
+    );
+  }
+
+  readonly refresh = (): void => this.job.wake();
+
+  /** For a caller that must not return before `status` can see what it did. */
+  write(): void {
+    const record = this.record();
+    const text = JSON.stringify(record);
+    if (text !== this.written) this.ledger.bridge.status.write(record);
+    this.written = text;
+  }
+
+  private async show(): Promise<void> {
+    this.write();
+    const { connection, backlog } = this.server;
+    // A backlog is news only when it is stuck; otherwise it would flicker with every event.
+    const behind = backlog > 0 && connection !== 'connected' && connection !== 'connecting';
+    const line = `${CONNECTION_WORDS[connection]}${behind ? `, ${backlog} to deliver` : ''}`;
+    if (line === this.shown || this.ledger.state.end) return;
+    await this.tmux.showState(line);
+    this.shown = line;
+  }
+
+  private record(): StatusRecord {
+    const { state } = this.ledger;
+    const { status, waitingOn } = this.activity();
+    return {
+      version: 1,
+      runner_id: state.runnerId,
+      status,
+      waiting_on: waitingOn,
+      message: state.end?.message ?? null,
+      ready: state.ready,
+      connection: this.server.connection,
+      daemon_pid: process.pid,
+      first_prompt: state.firstPrompt,
+      model: state.model,
+      usage: state.usage,
+      pending_approvals: unanswered(state).map(({ approval_id, tool, input }) => ({ id: approval_id, tool, input })),
+      queued: state.queue.length,
+      undelivered: this.server.backlog,
+    };
+  }
+}

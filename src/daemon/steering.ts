@@ -1,0 +1,46 @@
+import type { Ledger } from '../bridge/ledger.ts';
+import { answerApproval } from '../session/approvals.ts';
+import type { Answer, EndReason, Origin } from '../session/events.ts';
+import { enqueue, refusalOf, withdraw } from '../session/queue.ts';
+import type { Log } from './log.ts';
+import type { QwenSide } from './qwen-side.ts';
+
+/** What the web and scripts can do to a session. */
+export class Steering {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly qwen: QwenSide,
+    private readonly log: Log,
+  ) {}
+
+  /** Returns why the message was refused, if it was. Otherwise it is on disk. */
+  send(input_id: string, text: string, origin: Origin): string | undefined {
+    const { state } = this.ledger;
+    const refusal = state.end ? 'The session has ended.' : refusalOf(text, state.queue.length);
+    if (refusal) return refusal;
+    this.ledger.record(enqueue(state, { input_id, text, origin }));
+    this.ledger.flush();
+    return undefined;
+  }
+
+  /** Returns whether this answer came first. */
+  answer(approvalId: string, answer: Answer): boolean {
+    const events = answerApproval(this.ledger.state, approvalId, answer);
+    this.ledger.record(events);
+    return events.length > 0;
+  }
+
+  /** The web's page hides its waiting messages at a Stop, so they must not run afterwards. */
+  withdrawWebMessages(): void {
+    const waiting = this.ledger.state.queue.filter(({ origin, submitted }) => origin === 'web' && !submitted);
+    this.ledger.record(waiting.map((input) => withdraw(input, 'Stop was pressed while it waited.')));
+  }
+
+  interrupt(): Promise<void> {
+    return this.qwen.interrupter.interrupt().catch((error: unknown) => this.log.problem('interrupting', error));
+  }
+
+  stop(reason: EndReason): void {
+    this.qwen.process.stop(reason).catch((error: unknown) => this.log.problem('stopping', error));
+  }
+}

@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs } from '../base/timing.ts';
+import type { CallDescription } from '../session/approvals.ts';
+import type { OpenApproval } from '../session/state.ts';
+import { Verdict } from '../wire/api.ts';
+import type { RemoteSession } from './sessions.ts';
+
+const MAX_PREVIEW_CHARS = 50_000;
+
+interface CardHandlers {
+  describe(approval: OpenApproval): CallDescription;
+  answered(approval: OpenApproval, verdict: Verdict): void;
+  failed(error: unknown): void;
+}
+
+/** Keeps one card on the web for each approval that nobody has answered. */
+export class Cards {
+  /** Aborting a card's controller makes it park again. */
+  private readonly open = new Map<string, AbortController>();
+  private readonly clearing = new Set<Promise<void>>();
+
+  constructor(
+    private readonly remote: RemoteSession,
+    private readonly handlers: CardHandlers,
+  ) {}
+
+  get count(): number {
+    return this.open.size + this.clearing.size;
+  }
+
+  sync(wanted: OpenApproval[]): void {
+    for (const approval of wanted) if (!this.open.has(approval.approval_id)) void this.park(approval);
+    for (const id of this.open.keys()) if (!wanted.some(({ approval_id }) => approval_id === id)) this.clear(id);
+  }
+
+  /** A request that was parked on a connection that has since died would wait for ever. */
+  parkAgain(): void {
+    for (const controller of this.open.values()) controller.abort();
+  }
+
+  /** The request stays open meanwhile: the server clears a card only while its request is parked. */
+  clear(approvalId: string): void {
+    const parked = this.open.get(approvalId);
+    this.open.delete(approvalId);
+    const cleared = this.remote
+      .post({ type: 'external_elicitation_resolved', data: { elicitation_id: this.cardId(approvalId) } })
+      .catch((error: unknown) => this.handlers.failed(error))
+      .finally(() => {
+        this.clearing.delete(cleared);
+        setTimeout(() => parked?.abort(), 5000).unref();
+      });
+    this.clearing.add(cleared);
+  }
+
+  private async park(approval: OpenApproval): Promise<void> {
+    const id = approval.approval_id;
+    // Built once: the server hands over an answer that we missed only to an identical request.
+    const body = this.bodyOf(approval);
+    for (let attempt = 0; attempt === 0 || this.open.has(id); attempt++) {
+      const controller = new AbortController();
+      this.open.set(id, controller);
+      try {
+        const options = { body, signal: controller.signal, timeoutMs: 0 };
+        const verdict = await this.remote.call('/hooks/native-permission-request', Verdict.nullable(), options);
+        if (verdict) {
+          this.open.delete(id);
+          return this.handlers.answered(approval, verdict);
+        }
+      } catch (error) {
+        if (!controller.signal.aborted) this.handlers.failed(error);
+      }
+      await sleep(backoffMs(attempt));
+    }
+  }
+
+  private bodyOf(approval: OpenApproval): object {
+    const { summary, detail } = this.handlers.describe(approval);
+    const cut =
+      detail.length > MAX_PREVIEW_CHARS ? `\n[${detail.length - MAX_PREVIEW_CHARS} more characters are not shown]` : '';
+    return {
+      elicitation_id: this.cardId(approval.approval_id),
+      agent: 'qwen',
+      policy_name: 'qwen_native_permission',
+      operation_type: approval.tool,
+      message: summary,
+      content_preview: `${detail.slice(0, MAX_PREVIEW_CHARS)}${cut}`,
+    };
+  }
+
+  private cardId(approvalId: string): string {
+    return `elicit_qwen_${this.remote.id}_${approvalId}`;
+  }
+}

@@ -1,0 +1,121 @@
+import type { DeliveryCursor } from '../bridge/cursor.ts';
+import { readJournal } from '../bridge/journal.ts';
+import type { Ledger } from '../bridge/ledger.ts';
+import type { JournalEvent } from '../session/events.ts';
+import type { Delta } from '../session/preview.ts';
+import { MAX_EVENTS_PER_POST, type WireEvent } from '../wire/api.ts';
+import { isRefusal, ServerError } from './client.ts';
+import { previewId, standInFor, wireItemOf } from './items.ts';
+import type { RemoteSession } from './sessions.ts';
+
+/** Journal bytes in one post; far enough below the server's limit for what escaping adds. */
+const POST_BYTES = 2 * 1024 * 1024;
+/** A 500 is usually an outage, and now and then one item's fault. */
+const ATTEMPTS_ON_500 = 6;
+
+interface Parcel {
+  entries: { event: JournalEvent; item: WireEvent }[];
+  /** The cursor once the entries are stored. */
+  seq: number;
+  offset: number;
+}
+
+/** Sends the journal's items in order, each until it is acknowledged, with live deltas in between. */
+export class Forwarder {
+  private deltas: Delta[] = [];
+  private thinkingIn: number | undefined;
+  /** Up to this event, items go one by one, to find the one that an array was refused for. */
+  private singlyThrough = 0;
+  private internalErrors = 0;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly cursor: DeliveryCursor,
+    private readonly remote: RemoteSession,
+    private readonly onRefused: (event: JournalEvent, error: ServerError) => void,
+  ) {}
+
+  /** The number of journal events that the server has not acknowledged. */
+  get backlog(): number {
+    return this.ledger.state.seq - this.cursor.value.seq;
+  }
+
+  /** The server spends as long on a small delta as on a large one, so waiting ones are joined. */
+  addDelta(delta: Delta): void {
+    const last = this.deltas.at(-1);
+    if (last?.kind === delta.kind && last.preview === delta.preview) last.text += delta.text;
+    else this.deltas = [...this.deltas.filter(({ preview }) => preview === delta.preview), { ...delta }];
+  }
+
+  /** Makes one request, if there is anything to send. Returns whether more is waiting. */
+  async step(): Promise<boolean> {
+    try {
+      await (this.backlog > 0 ? this.sendItems() : this.sendDelta());
+    } catch (error) {
+      this.deltas = [];
+      throw error;
+    }
+    return this.backlog > 0 || this.deltas.length > 0;
+  }
+
+  private async sendItems(): Promise<void> {
+    const { entries, seq, offset } = this.nextParcel();
+    const [first] = entries;
+    if (first) {
+      // A source id that a power cut could make us use again would hide a later item.
+      this.ledger.flush();
+      try {
+        await this.remote.postAll(entries.map(({ item }) => item));
+      } catch (error) {
+        if (!this.isItemsFault(error)) throw error;
+        if (entries.length > 1) return void (this.singlyThrough = seq);
+        await this.replace(first.event, error);
+      }
+    }
+    this.internalErrors = 0;
+    this.cursor.advance({ seq, offset });
+  }
+
+  private nextParcel(): Parcel {
+    const from = this.cursor.value;
+    const capacity = from.seq < this.singlyThrough ? 1 : MAX_EVENTS_PER_POST;
+    const parcel: Parcel = { entries: [], seq: from.seq, offset: from.offset };
+    for (const { events, end } of readJournal(this.ledger.bridge.journal, from.offset)) {
+      for (const event of events.filter(({ seq }) => seq > from.seq)) {
+        const item = wireItemOf(event, this.ledger.id);
+        const isFull = parcel.entries.length >= (end - from.offset > POST_BYTES ? 1 : capacity);
+        if (item && isFull) return parcel;
+        if (item) parcel.entries.push({ event, item });
+        parcel.seq = event.seq;
+      }
+      parcel.offset = end;
+    }
+    return { ...parcel, seq: this.ledger.state.seq };
+  }
+
+  private isItemsFault(error: unknown): error is ServerError {
+    if (isRefusal(error)) return [400, 413, 422].includes(error.reply.status ?? 0);
+    this.internalErrors = error instanceof ServerError && error.reply.status === 500 ? this.internalErrors + 1 : 0;
+    return this.internalErrors >= ATTEMPTS_ON_500;
+  }
+
+  /** An item is given up only once the server has stored its stand-in, which shows that the server works. */
+  private async replace(event: JournalEvent, error: ServerError): Promise<void> {
+    await this.remote.postAll([standInFor(event, this.ledger.id, error.message)]);
+    this.onRefused(event, error);
+  }
+
+  private async sendDelta(): Promise<void> {
+    const delta = this.deltas.shift();
+    const { turn, preview } = this.ledger.state;
+    // A delta that follows its reply's item would stay on the page as a second copy.
+    if (!delta || !turn || delta.preview !== preview) return;
+    if (delta.kind === 'text') {
+      const data = { delta: delta.text, message_id: previewId(this.ledger.id, preview), index: delta.index };
+      return this.remote.post({ type: 'external_output_text_delta', data });
+    }
+    const started = this.thinkingIn !== this.ledger.state.seq;
+    this.thinkingIn = this.ledger.state.seq;
+    return this.remote.post({ type: 'external_output_reasoning_delta', data: { delta: delta.text, started } });
+  }
+}

@@ -1,0 +1,24 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { v5 as uuidV5, validate as isUuid } from 'uuid';
+import type { Snapshot } from '../wire/api.ts';
+
+const CHAT_LABEL = 'omni-qwen.chat';
+const OMNIGENT_CHAT_NAMESPACE = '6b6f3d2e-9a1c-5e84-bf0a-1d7c5a2e9f43';
+
+export const newTunnelSecret = () => randomBytes(32).toString('base64url');
+
+export function runnerIdOf(secret: string): string {
+  return `runner_token_${createHash('sha256').update(`omnigent-runner:${secret}`).digest('hex').slice(0, 32)}`;
+}
+
+/** `external_session_id` can be set only once, so the newest chat goes in a label. A fork copies labels, hence the id. */
+export function chatLabel(sessionId: string, chatId: string): Record<string, string> {
+  return { [CHAT_LABEL]: `${sessionId}:${chatId}` };
+}
+
+/** The qwen chat behind a session, by the server's word. A new session's is the one that `omnigent qwen` would pick. */
+export function chatIdOf({ id, labels, external_session_id }: Snapshot): string {
+  const [owner, labelled] = labels?.[CHAT_LABEL]?.split(':') ?? [];
+  const named = [owner === id ? labelled : undefined, external_session_id].find((chatId) => isUuid(chatId));
+  return named ?? uuidV5(id, OMNIGENT_CHAT_NAMESPACE);
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../base/failure.ts';
+import { parseJson } from '../base/files.ts';
+import { RunnerEvent, type RequestFrame, type ServerFrame } from '../wire/tunnel.ts';
+import type { Send } from './tunnel.ts';
+
+const HEARTBEAT_MS = 15_000;
+const HEARTBEAT = 'data: {"type":"session.heartbeat"}\n\n';
+const STRANGER =
+  'This qwen serves only the session that omni-qwen started it for. Side chats and forks need a qwen of their own.';
+
+/** What the web can do to the session. None of these may wait for the server, which is waiting for us. */
+export interface WebActions {
+  isRunning(): boolean;
+  /** Returns why the message was refused, if it was. */
+  message(id: string, text: string): string | undefined;
+  interrupt(): void;
+  declined(): void;
+  stop(reason: 'stopped' | 'deleted'): void;
+}
+
+interface Reply {
+  status: number;
+  body?: object;
+}
+
+const refusal = (status: number, code: string, message: string): Reply => ({
+  status,
+  body: { error: { code, message } },
+});
+const NOT_FOUND = refusal(404, 'not_found', 'omni-qwen does not serve this.');
+const DONE: Reply = { status: 204 };
+
+/** Answers the server's requests to its runner. Only those that name our session have any effect. */
+export class Runner {
+  private readonly streams = new Map<string, NodeJS.Timeout>();
+
+  constructor(
+    private readonly sessionId: string,
+    private readonly actions: WebActions,
+  ) {}
+
+  handle(frame: ServerFrame, send: Send): void {
+    if (frame.kind === 'request') this.respond(frame, send);
+    else if (frame.kind === 'request.cancel') this.endStream(frame.id);
+    else if (frame.kind === 'ws.open')
+      send({ kind: 'ws.close', ch_id: frame.ch_id, code: 4404, reason: 'no terminal' });
+  }
+
+  endStreams(): void {
+    for (const id of this.streams.keys()) this.endStream(id);
+  }
+
+  private respond(request: RequestFrame, send: Send): void {
+    const { id } = request;
+    const [, sessionId, route = ''] = /^\/v1\/sessions(?:\/(?:conv_)?([^/]+)(.*))?$/s.exec(request.path) ?? [];
+    const head = (status: number, type: string) =>
+      send({ kind: 'response.head', id, status, headers: [['content-type', type]] });
+    const write = (body: string) => send({ kind: 'response.body', id, body });
+
+    if (request.method === 'GET' && route === '/stream') {
+      head(200, 'text/event-stream');
+      write(HEARTBEAT);
+      this.streams.set(id, setInterval(write, HEARTBEAT_MS, HEARTBEAT));
+      return;
+    }
+    let reply: Reply;
+    try {
+      reply = sessionId ? this.route(request, route, sessionId === this.sessionId) : this.routeOther(request);
+    } catch (error) {
+      reply = refusal(500, 'runner_error', messageOf(error));
+    }
+    head(reply.status, 'application/json');
+    if (reply.body) write(JSON.stringify(reply.body));
+    send({ kind: 'response.end', id });
+  }
+
+  private routeOther({ method, path }: RequestFrame): Reply {
+    return method === 'POST' && path === '/v1/sessions' ? { status: 201, body: {} } : NOT_FOUND;
+  }
+
+  private route(request: RequestFrame, route: string, isOurs: boolean): Reply {
+    const body = Buffer.from(request.body ?? '', request.encoding ?? 'utf-8').toString();
+    switch (`${request.method} ${route}`) {
+      case 'GET ':
+        return { status: 200, body: { status: isOurs && this.actions.isRunning() ? 'running' : 'idle' } };
+      case 'DELETE ':
+        if (isOurs) this.actions.stop('deleted');
+        return { status: 200, body: {} };
+      case 'POST /resources/terminals':
+        return isOurs ? { status: 200, body: {} } : refusal(409, 'other_session', STRANGER);
+      case 'GET /resources':
+      case 'GET /resources/terminals':
+        return { status: 200, body: { object: 'list', data: [], has_more: false } };
+      case 'POST /events': {
+        const event = parseJson(RunnerEvent, body);
+        if (!event) return refusal(400, 'invalid_input', 'The body is not an event.');
+        if (isOurs) return this.act(event);
+        return event.type === 'message' ? refusal(409, 'other_session', STRANGER) : DONE;
+      }
+      default:
+        return NOT_FOUND;
+    }
+  }
+
+  private act(event: RunnerEvent): Reply {
+    switch (event.type) {
+      case 'message': {
+        const text = (event.content ?? []).flatMap((block) => block.text ?? []).join('\n\n');
+        const refused = this.actions.message(event.pending_id ?? event.stable_id ?? randomUUID(), text);
+        return refused ? refusal(400, 'message_refused', refused) : { status: 202, body: {} };
+      }
+      case 'interrupt':
+        this.actions.interrupt();
+        break;
+      case 'approval':
+        if (event.data?.action === 'decline') this.actions.declined();
+        break;
+      case 'stop_session':
+        this.actions.stop('stopped');
+        break;
+      case 'model_change':
+        return refusal(400, 'not_supported', 'Send /model with the name as a message.');
+    }
+    return DONE;
+  }
+
+  private endStream(id: string): void {
+    clearInterval(this.streams.get(id));
+    this.streams.delete(id);
+  }
+}

@@ -1,0 +1,64 @@
+import { Failure } from '../../base/failure.ts';
+import { checkQwenArgs, strayWord } from '../../qwen/args.ts';
+import { MAX_TITLE_LENGTH } from '../../wire/api.ts';
+import { Deadline, type TimeoutOption } from '../deadline.ts';
+import { attach } from '../launch/attach.ts';
+import { awaitReady } from '../launch/boot.ts';
+import { launchNew } from '../launch/create.ts';
+import type { Launched, LaunchRequest } from '../launch/request.ts';
+import { parseReference } from '../lookup.ts';
+import { note, print, printJson, type JsonOption } from '../output.ts';
+import { viewOf } from '../view.ts';
+
+export interface StartOptions extends JsonOption, TimeoutOption {
+  server?: string;
+  resume?: string | true;
+  continue?: boolean;
+  detach?: boolean;
+  title?: string;
+}
+
+export async function run(options: StartOptions, passed: string[], afterSeparator: string[]): Promise<void> {
+  const args = [...passed, ...afterSeparator];
+  checkQwenArgs(args);
+  checkUsage(options, passed);
+
+  const deadline = new Deadline(options.timeout).catchSignals();
+  const launched = await launch(options, { server: options.server, title: options.title, args, deadline });
+  if (!options.detach) {
+    const session = await attach(launched, deadline);
+    if (options.json) printJson(session);
+    return;
+  }
+  await awaitReady(launched, deadline);
+  const session = viewOf(launched.bridge);
+  if (session.waiting_on)
+    note(`qwen is waiting for ${session.waiting_on}. Attach with: omni-qwen --resume ${session.id}`);
+  if (options.json) printJson(session);
+  else print(session.id);
+}
+
+function checkUsage({ detach, title }: StartOptions, passed: string[]): void {
+  const stray = strayWord(passed);
+  if (stray !== undefined) {
+    throw new Failure(
+      'usage',
+      `"${stray}" is not an option's value.`,
+      'Put a command first, or give a prompt with -p or -i.',
+    );
+  }
+  if (title !== undefined && [...title].length > MAX_TITLE_LENGTH) {
+    throw new Failure('usage', `A title can have ${MAX_TITLE_LENGTH} characters.`, 'Shorten it.');
+  }
+  if (!detach && !process.stdin.isTTY) {
+    throw new Failure('usage', 'There is no terminal to attach.', 'Use --detach to start without one.');
+  }
+}
+
+async function launch(options: StartOptions, request: LaunchRequest): Promise<Launched> {
+  if (options.resume === undefined && !options.continue) return launchNew(request);
+  const { resume } = await import('../launch/resume.ts');
+  if (typeof options.resume === 'string') return resume(parseReference(options.resume), request);
+  const { latestHere, pickSession } = await import('../launch/pick.ts');
+  return resume(await (options.continue ? latestHere : pickSession)(options.server), request);
+}

@@ -1,0 +1,44 @@
+import { withLock } from '../../base/lock.ts';
+import { Bridge } from '../../bridge/bridge.ts';
+import { startSession } from '../../daemon/start.ts';
+import { chatIdOf, newTunnelSecret } from '../../omnigent/identity.ts';
+import { createSession, RemoteSession } from '../../omnigent/sessions.ts';
+import { storableArgs } from '../../qwen/args.ts';
+import { NO_TOKENS } from '../../session/state.ts';
+import { removeSession } from '../lifecycle.ts';
+import { chooseServer, connect } from '../server-choice.ts';
+import { requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
+
+/** Creates a session for this folder and starts qwen in it. A failure leaves nothing behind. */
+export async function launchNew({ server: named, title, args, deadline }: LaunchRequest): Promise<Launched> {
+  const program = await requirePrograms();
+  const server = await chooseServer(named);
+  const client = await deadline.race(connect(server), server);
+  const workspace = process.cwd();
+  const snapshot = await createSession(client, { workspace, title });
+  const created = new RemoteSession(client, snapshot.id);
+  let bridge: Bridge | undefined;
+  try {
+    deadline.check();
+    const { kept, withheld } = storableArgs(args);
+    const fresh = (bridge = Bridge.create(snapshot.id));
+    fresh.session.write({
+      version: 1,
+      id: snapshot.id,
+      server,
+      workspace,
+      title: title ?? null,
+      qwen_args: kept,
+      withheld_args: withheld,
+    });
+    const start = { program, args, chat: { id: chatIdOf(snapshot), exists: false }, size: terminalSize() };
+    await withLock(fresh.dir, () =>
+      startSession(fresh, { ...start, tunnelSecret: newTunnelSecret(), takeOver: { usage: NO_TOKENS } }),
+    );
+    return { bridge, started: true, created };
+  } catch (error) {
+    if (bridge) removeSession(bridge);
+    await created.delete().catch(() => {});
+    throw error;
+  }
+}

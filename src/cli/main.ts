@@ -1,0 +1,32 @@
+import { CommanderError } from 'commander';
+import { asFailure, Failure, hasCode } from '../base/failure.ts';
+import { printFailure } from './output.ts';
+import { runCommandLine } from './program.ts';
+
+const argv = process.argv.slice(2);
+const separator = argv.indexOf('--');
+const wantsJson = (separator < 0 ? argv : argv.slice(0, separator)).includes('--json');
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has seen enough, as `head` has, is no error.
+  stream.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE', 'EIO')) throw error;
+  });
+}
+
+try {
+  await runCommandLine(argv);
+} catch (error) {
+  if (!(error instanceof CommanderError) || error.exitCode !== 0) {
+    const failure = error instanceof CommanderError ? usageFailure(error) : asFailure(error);
+    printFailure(failure, wantsJson);
+    process.exitCode = failure.exitCode;
+  }
+}
+// Open connections and timers must not hold the shell; buffered output must still get out.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+
+function usageFailure({ message }: CommanderError): Failure {
+  const cause = message.replace(/^error: /, '').replaceAll('\n', ' ');
+  return new Failure('usage', /[.)]$/.test(cause) ? cause : `${cause}.`, 'See `omni-qwen --help`.');
+}

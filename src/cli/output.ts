@@ -1,0 +1,49 @@
+import type { Failure } from '../base/failure.ts';
+import { printable } from '../base/text.ts';
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** Data goes to stdout. A pipe gets it unchanged; a terminal gets no control characters. */
+export function print(text: string): void {
+  process.stdout.write(`${process.stdout.isTTY ? printable(text) : text}\n`);
+}
+
+/** JSON leaves the C1 controls bare, and a terminal would obey them. */
+export function printJson(value: unknown): void {
+  const json = JSON.stringify(value).replaceAll(
+    /\p{Cc}/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+/** Progress and hints go to stderr. */
+export function note(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printFailure({ code, message, hint }: Failure, asJson: boolean): void {
+  if (asJson) printJson({ error: { code, message, hint } });
+  note(`omni-qwen: ${message} ${hint}`);
+}
+
+export function table(rows: string[][]): string {
+  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = (rows[0] ?? []).map((_cell, column) => width(column));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+export function age(epochSeconds: number): string {
+  const minutes = Math.max(0, Math.floor((Date.now() / 1000 - epochSeconds) / 60));
+  if (minutes < 60) return minutes === 0 ? 'now' : `${minutes}m ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 60 / 24)}d ago`;
+}

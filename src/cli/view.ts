@@ -1,0 +1,63 @@
+import { statSync } from 'node:fs';
+import { isHeld } from '../base/lifeline.ts';
+import { required, type Bridge } from '../bridge/bridge.ts';
+import type { StatusRecord } from '../bridge/records.ts';
+import { sessionLink } from '../omnigent/address.ts';
+import { initialState } from '../session/state.ts';
+import type { Status } from '../session/status.ts';
+
+export type SessionView = ReturnType<typeof viewOf>;
+
+export const isOver = (status: Status) => status === 'ended' || status === 'crashed';
+
+/** The daemon's word on the latest launch, once it has given one. */
+export function currentStatus(bridge: Bridge): StatusRecord | undefined {
+  const status = bridge.status.read();
+  return status?.runner_id === bridge.launch.read()?.runner_id ? status : undefined;
+}
+
+/** A daemon that is gone could not report what became of the session. */
+function standing(bridge: Bridge, hasDaemon: boolean): Pick<StatusRecord, 'status' | 'waiting_on' | 'message'> {
+  const { status = 'starting', waiting_on = null, message = null } = currentStatus(bridge) ?? {};
+  if (hasDaemon || isOver(status)) return { status, waiting_on, message };
+  const loop = bridge.daemon.crashLoop();
+  const cause = loop ? `The daemon kept crashing (${loop}).` : 'The daemon is gone, as after a reboot.';
+  const qwen = isHeld(bridge.qwenLifeline) ? ' qwen still runs; resuming the session starts the daemon again.' : '';
+  return { status: 'crashed', waiting_on: null, message: `${cause}${qwen}` };
+}
+
+/** A session as `--json` shows it. The fields are a contract. */
+export function viewOf(bridge: Bridge) {
+  const { id, server, workspace, title } = required(bridge.session);
+  const hasDaemon = bridge.daemon.isAlive();
+  const { status, waiting_on, message } = standing(bridge, hasDaemon);
+  const last = bridge.status.read();
+  const tmux = bridge.tmux.read();
+  return {
+    id,
+    url: sessionLink(server, id),
+    server,
+    status,
+    waiting_on,
+    message,
+    connection: (hasDaemon && (currentStatus(bridge)?.connection ?? 'connecting')) || null,
+    title: title ?? last?.first_prompt ?? null,
+    workspace,
+    bridge_dir: bridge.dir,
+    daemon_pid: (hasDaemon && currentStatus(bridge)?.daemon_pid) || null,
+    tmux: { socket_path: tmux?.socket_path ?? null, tmux_target: tmux?.tmux_target ?? null },
+    model: last?.model ?? null,
+    usage: last?.usage ?? initialState().usage,
+    pending_approvals: isOver(status) ? [] : (last?.pending_approvals ?? []),
+    queued: last?.queued ?? 0,
+    undelivered: last?.undelivered ?? 0,
+    updated_at:
+      Math.floor((statSync(bridge.journal, { throwIfNoEntry: false }) ?? statSync(bridge.dir)).mtimeMs) / 1000,
+  };
+}
+
+/** The newest first. One damaged folder does not hide the others. */
+export function viewsOf(bridges: Bridge[]): SessionView[] {
+  const readable = bridges.filter((bridge) => bridge.session.read());
+  return readable.map(viewOf).sort((a, b) => b.updated_at - a.updated_at);
+}

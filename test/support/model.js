@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+export const MODEL = 'qwen3-coder-plus';
+export const CALL_USAGE = { input: 1000, cached: 400, output: 50 };
+
+/** A step that makes the model call tools, all at once. */
+export const calls = (...list) => ({ calls: list });
+export const tool = (name, args) => ({ name, args });
+export const shell = (command) => tool('run_shell_command', { command, is_background: false });
+
+export function textOf({ content }) {
+  return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
+}
+
+/** The user's own words, without what qwen wraps around them. */
+export function promptOf(message) {
+  return textOf(message)
+    .replaceAll(/<system-reminder>.*?<\/system-reminder>/gs, '')
+    .trim();
+}
+
+/**
+ * An OpenAI-compatible model on loopback. `script(...steps)` returns a word; a prompt that holds
+ * it gets one step per model call. Any other prompt is answered with `You said: <prompt>`.
+ *
+ * A step is `{think, say, calls, status}`. `say` may be a list of pieces, where a promise or a
+ * function among them holds the stream until it settles.
+ */
+export async function startModel({ fallback } = {}) {
+  const scripts = new Map();
+  const requests = [];
+  let callCount = 0;
+
+  function stepFor(messages) {
+    const promptAt = messages.findLastIndex((message) => message.role === 'user' && promptOf(message));
+    const prompt = promptAt < 0 ? '' : promptOf(messages[promptAt]);
+    const done = messages.slice(promptAt).filter((message) => message.role === 'assistant').length;
+    const steps = scripts.get(prompt.match(/script-\d+/g)?.at(-1)) ?? fallback?.(prompt);
+    return { prompt, step: steps?.[done] ?? { say: steps ? 'Done.' : `You said: ${prompt.slice(-2000)}` } };
+  }
+
+  async function* deltasOf(step) {
+    if (step.think) yield { reasoning_content: step.think };
+    for (const piece of [step.say ?? []].flat()) {
+      if (typeof piece === 'string') yield { content: piece };
+      else await (typeof piece === 'function' ? piece() : piece);
+    }
+    for (const [index, { name, args }] of (step.calls ?? []).entries()) {
+      const id = `call_${process.pid}_${++callCount}`;
+      yield { tool_calls: [{ index, id, type: 'function', function: { name, arguments: JSON.stringify(args) } }] };
+    }
+  }
+
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    const { prompt, step } = stepFor(body.messages);
+    const entry = { ...body, prompt, step, at: performance.now(), answered: false };
+    requests.push(entry);
+    if (step.status) {
+      response.writeHead(step.status, { 'content-type': 'application/json' });
+      response.end(JSON.stringify({ error: { message: step.say ?? 'scripted failure' } }));
+      return;
+    }
+    const envelope = { id: `chat-${requests.length}`, created: 1, model: body.model };
+    const finish_reason = step.calls ? 'tool_calls' : 'stop';
+    const { input, cached, output } = step.usage ?? CALL_USAGE;
+    const usage = {
+      prompt_tokens: input,
+      completion_tokens: output,
+      total_tokens: input + output,
+      prompt_tokens_details: { cached_tokens: cached },
+    };
+    if (body.stream) {
+      const send = (chunk) => response.write(`data: ${JSON.stringify({ ...envelope, ...chunk })}\n\n`);
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+      for await (const delta of deltasOf(step)) send({ choices: [{ index: 0, delta }] });
+      send({ choices: [{ index: 0, delta: {}, finish_reason }], usage });
+      response.end('data: [DONE]\n\n');
+    } else {
+      const message = { role: 'assistant', content: step.say };
+      response.writeHead(200, { 'content-type': 'application/json' });
+      response.end(JSON.stringify({ ...envelope, choices: [{ index: 0, message, finish_reason }], usage }));
+    }
+    entry.answered = true;
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${server.address().port}/v1`,
+    requests,
+    /** The model calls whose prompt holds `text`. */
+    asked: (text) => requests.filter(({ prompt }) => prompt.includes(text)),
+    script(...steps) {
+      const word = `script-${scripts.size + 1001}`;
+      scripts.set(word, steps);
+      return word;
+    },
+    close() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}

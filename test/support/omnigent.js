@@ -1,0 +1,53 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { ROOT, scratchFolder } from './paths.js';
+import { freePort, until } from './wait.js';
+
+export const OMNIGENT_QUIET = {
+  OMNIGENT_ANALYTICS: '0',
+  DO_NOT_TRACK: '1',
+  OMNIGENT_NO_UPDATE_CHECK: '1',
+  OMNIGENT_DISABLE_CATALOG_LOOKUP: '1',
+};
+
+/** The path of the real `omnigent` command, which is installed on first use. */
+export async function omnigentCommand() {
+  const version = process.env.TEST_OMNIGENT_VERSION;
+  return (await execa(join(ROOT, 'scripts/install-omnigent.sh'), version ? [version] : [], { stderr: 'inherit' }))
+    .stdout;
+}
+
+/** A real Omnigent server with a HOME of its own. `stop` and `start` keep its port and its data. */
+export async function startOmnigent({ env = {}, args = [] } = {}) {
+  const command = await omnigentCommand();
+  const home = scratchFolder();
+  const port = await freePort();
+  let child;
+  const server = {
+    url: `http://127.0.0.1:${port}`,
+    headers: {},
+    async start() {
+      const log = { file: join(home, 'server.log'), append: true };
+      child = execa(command, ['server', '--port', String(port), '--no-open', ...args], {
+        cwd: home,
+        env: { PATH: process.env.PATH, LANG: 'C.UTF-8', HOME: home, ...OMNIGENT_QUIET, ...env },
+        extendEnv: false,
+        stdio: ['ignore', log, log],
+        buffer: false,
+        reject: false,
+      });
+      await until(async () => (await fetch(`${server.url}/health`)).ok, { timeoutMs: 120_000, everyMs: 200 });
+    },
+    async stop(signal = 'SIGKILL') {
+      child.kill(signal);
+      await child;
+    },
+    async close() {
+      await server.stop();
+      rmSync(home, { recursive: true, force: true });
+    },
+  };
+  await server.start();
+  return server;
+}

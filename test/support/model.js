@@ -14,11 +14,14 @@ export function textOf({ content }) {
   return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
 }
 
-/** The user's own words, without what qwen wraps around them. */
-export function promptOf(message) {
-  return textOf(message)
-    .replaceAll(/<system-reminder>.*?<\/system-reminder>/gs, '')
-    .trim();
+/** The user's newest words. qwen adds reminders and files as further parts, and so a prompt that got no answer. */
+export function promptOf({ content }) {
+  const parts = Array.isArray(content) ? content.map((part) => part.text ?? '') : [content ?? ''];
+  const files = parts.findLastIndex((part) => part.includes('--- Content from referenced files ---'));
+  const words = parts.slice(0, files > 0 ? files : undefined);
+  return (
+    words.map((part) => part.replaceAll(/<system-reminder>.*?<\/system-reminder>/gs, '').trim()).findLast(Boolean) ?? ''
+  );
 }
 
 /**

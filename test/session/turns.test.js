@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { observe } from '../../src/session/observe.ts';
+import { endSession, endTurn, graceMs } from '../../src/session/turns.ts';
+import { advance, asked, CALL, queued, reply, rows, START, stateAfter } from './given.js';
+
+const ending = (outcome) => ({ type: 'turn_ending', outcome });
+const ERROR = { type: 'model_error', message: '500' };
+
+for (const [name, events, outcome, waitsForRecords] of [
+  ['a reply and its Stop hook', [reply('hi'), ending('completed')], ['completed'], false],
+  ['a Stop hook that outran the reply', [ending('completed')], ['completed'], true],
+  ['a reply that was cut short', [reply('h', true)], ['interrupted'], false],
+  ['an open call', [CALL], ['interrupted'], true],
+  ['a model error and its hook', [ERROR, ending('failed')], ['failed', '500'], false],
+  ['a model error that a retry overcame', [ERROR, reply('hi'), ending('completed')], ['completed'], false],
+]) {
+  test(`a turn with ${name} is ${outcome[0]}`, () => {
+    const state = stateAfter(START, ...events);
+    assert.deepEqual(rows(endTurn(state), 'outcome', 'error').at(-1), outcome);
+    assert.equal(graceMs(state.turn) > 0, waitsForRecords);
+  });
+}
+
+test('text that was only streamed is kept, unless the turn completed', () => {
+  const kept = (...events) => endTurn(stateAfter(START, ...events), 'half').filter(({ text }) => text);
+  assert.deepEqual(rows(kept(), 'text', 'interrupted'), [['half', true]]);
+  assert.deepEqual(kept(reply('half')), []);
+});
+
+test('a hook from before the turn does not end it', () => {
+  for (const seen of [{ kind: 'idle' }, { kind: 'ending', outcome: 'failed' }]) {
+    assert.deepEqual(observe(stateAfter(START), seen, 999), []);
+  }
+});
+
+test('the end of a session closes its turn, calls, approvals and queue', () => {
+  for (const [reason, outcome] of [
+    ['crashed', 'failed'],
+    ['stopped', 'interrupted'],
+  ]) {
+    const state = stateAfter(START, CALL, asked('a'), queued('b', 'later'));
+    const events = endSession(state, reason, 'Over.');
+    assert.equal(events.find(({ type }) => type === 'tool_result').status, 'cancelled');
+    advance(state, events);
+    assert.deepEqual([state.turn, state.approvals, state.queue], [null, [], []]);
+    assert.deepEqual([state.lastTurn.outcome, state.end.reason], [outcome, reason]);
+  }
+});

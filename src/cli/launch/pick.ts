@@ -1,8 +1,12 @@
+import * as z from 'zod';
 import { Failure } from '../../base/failure.ts';
 import { excerpt, printable } from '../../base/text.ts';
 import { Bridge } from '../../bridge/bridge.ts';
+import { normaliseServer } from '../../omnigent/address.ts';
 import { Client } from '../../omnigent/client.ts';
-import { listSessions } from '../../omnigent/sessions.ts';
+import { isInUse } from '../../omnigent/holder.ts';
+import { listSessions, RemoteSession } from '../../omnigent/sessions.ts';
+import type { Snapshot } from '../../wire/api.ts';
 import type { Reference } from '../lookup.ts';
 import { age } from '../output.ts';
 import { chooseServer } from '../server-choice.ts';
@@ -15,30 +19,52 @@ interface Candidate extends Reference {
   state: string;
 }
 
+const Health = z.object({ sessions: z.record(z.string(), z.object({ runner_online: z.boolean().nullish() })) });
+
+type Listed = Snapshot & { inUse: boolean };
+
+/** The server's list does not say whose runner is online, so that takes a second request. */
+async function serverSessions(named: string | undefined): Promise<Listed[]> {
+  const client = new Client(await chooseServer(named));
+  const sessions = await listSessions(client);
+  if (sessions.length === 0) return [];
+  const path = `/health?session_ids=${sessions.map(({ id }) => id).join()}`;
+  const health = await client.request('GET', path, Health, { timeoutMs: 5000 });
+  return Promise.all(
+    sessions.map(async (session) => {
+      const inUse = isInUse(new RemoteSession(client, session.id), { ...session, ...health.sessions[session.id] });
+      // An online runner that gives no answer may well have a qwen.
+      return { ...session, inUse: await inUse.catch(() => true) };
+    }),
+  );
+}
+
+const stateOnServer = (session: Listed | undefined) => (session?.inUse ? 'live elsewhere' : 'ended');
+
 /** This machine's sessions and the server's, the newest first. Without the server, the local ones still resume or attach. */
 async function candidates(named: string | undefined): Promise<Candidate[]> {
-  const local = viewsOf(Bridge.list());
-  const listed = async () => listSessions(new Client(await chooseServer(named)));
-  const remote = await listed().catch((error: unknown) => {
+  const local = viewsOf(Bridge.list()).filter(({ server }) => named === undefined || server === normaliseServer(named));
+  const remote = await serverSessions(named).catch((error: unknown) => {
     if (local.length === 0) throw error;
     return [];
   });
+  const onServer = new Map(remote.map((session) => [session.id, session]));
   return [
     ...local.map(({ id, title, workspace, updated_at, status }) => ({
       id,
-      title: remote.find((session) => session.id === id)?.title ?? title,
+      title: onServer.get(id)?.title ?? title,
       workspace,
       updatedAt: updated_at,
-      state: isOver(status) ? 'ended' : 'live',
+      state: isOver(status) ? stateOnServer(onServer.get(id)) : 'live',
     })),
     ...remote
       .filter(({ id }) => !local.some((session) => session.id === id))
-      .map(({ id, title, workspace, updated_at }) => ({
-        id,
-        title,
-        workspace,
-        updatedAt: updated_at ?? 0,
-        state: 'on the server',
+      .map((session) => ({
+        id: session.id,
+        title: session.title,
+        workspace: session.workspace,
+        updatedAt: session.updated_at ?? 0,
+        state: stateOnServer(session),
       })),
   ].sort((a, b) => b.updatedAt - a.updatedAt);
 }

@@ -31,6 +31,7 @@ const LETTERS: Record<string, string> = {
   c: 'continue',
   d: 'debug',
   i: 'prompt-interactive',
+  m: 'model',
   o: 'output-format',
   p: 'prompt',
   r: 'resume',
@@ -40,6 +41,9 @@ const LETTERS: Record<string, string> = {
 
 /** Options that take no value, so that a word after one is a prompt. */
 const SWITCHES = ['yolo', 'debug', 'insecure', 'screen-reader', 'openai-logging', 'experimental-lsp', 'chat-recording'];
+
+/** Common options that take one value, so that a second word after one is a prompt. */
+const SINGLES = ['model', 'approval-mode', 'auth-type', 'openai-api-key', 'openai-base-url', 'prompt-interactive'];
 
 interface QwenOption {
   /** Long names without dashes; several for a cluster such as -yd. */
@@ -91,8 +95,17 @@ export function checkQwenArgs(args: string[]): void {
 
 /** A word that qwen would take as a prompt to answer without its terminal interface. */
 export function strayWord(args: string[]): string | undefined {
-  const switches = optionsOf(args).filter(({ names }) => names.every((name) => SWITCHES.includes(name)));
-  return switches.flatMap(({ words }) => words.slice(1)).find((word) => word !== 'true' && word !== 'false');
+  return optionsOf(args).flatMap(surplusWords)[0];
+}
+
+function surplusWords({ names, words }: QwenOption): string[] {
+  const [first = '', ...rest] = words;
+  if (names.length === 0 && !first.startsWith('-')) return words;
+  if (names.every((name) => SWITCHES.includes(name))) return rest.filter((word) => word !== 'true' && word !== 'false');
+  if (!SINGLES.includes(names.at(-1) ?? '')) return [];
+  // A word with a dash may be an option in a form that only qwen knows, such as -mname.
+  const surplus = first.includes('=') ? rest : rest.slice(1);
+  return surplus[0]?.startsWith('-') ? [] : surplus;
 }
 
 function holdsSecret({ names, words }: QwenOption): boolean {

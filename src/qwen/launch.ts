@@ -20,6 +20,17 @@ export interface QwenLaunch {
   link: string;
 }
 
+/** The pane's bash drops or rewrites these, whatever the caller had in them. */
+const SHELL_VARIABLES = ['PS1', 'PS2', 'PS4', 'IFS', 'OPTIND', 'OPTERR', 'SHELLOPTS', 'BASHOPTS'];
+
+/** The words to put before `program` so that it gets the caller's values. env would misread a path with "=". */
+function restoreShellVariables(program: string): string[] {
+  const assignments = SHELL_VARIABLES.filter((name) => name in process.env).map(
+    (name) => `${name}=${process.env[name]}`,
+  );
+  return assignments.length === 0 || program.includes('=') ? [] : ['/usr/bin/env', ...assignments];
+}
+
 /** Starts qwen in its own tmux server, in place of whatever an earlier launch left behind. */
 export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<void> {
   const files = launchFiles(bridge);
@@ -33,6 +44,7 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   await execa('mkfifo', ['-m', '600', bridge.qwenLifeline]);
 
   const command = [
+    ...restoreShellVariables(launch.program),
     launch.program,
     '--chat-recording',
     ...[launch.chat.exists ? '--resume' : '--session-id', launch.chat.id],

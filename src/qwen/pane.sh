@@ -16,5 +16,8 @@ trap : INT QUIT
 "${_omni_command[@]}"
 _omni_code=$?
 
-tmux capture-pane -p -J -S -200 >"$_omni_dir/screen"
+tmux capture-pane -p -J -S -1000 >"$_omni_dir/screen"
 echo "$_omni_code" >"$_omni_dir/exit"
+
+# A tmux command that qwen ran may have added windows here, which would outlive the session.
+tmux kill-server

@@ -73,9 +73,10 @@ export class QwenProcess {
     return written ? Number(written) : undefined;
   }
 
-  /** What qwen left on the screen when it exited. */
+  /** What qwen left on the screen when it exited, without the pages of help that would bury its complaint. */
   lastWords(): string {
     return (readText(launchFiles(this.bridge).screen) ?? '')
+      .replace(/(?<=\S\s*\n)Usage: qwen .*/s, '')
       .replaceAll(/ +$/gm, '')
       .replaceAll(/\n{3,}/g, '\n\n')
       .trim();

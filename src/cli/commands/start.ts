@@ -21,7 +21,7 @@ export interface StartOptions extends JsonOption, TimeoutOption {
 export async function run(options: StartOptions, passed: string[], afterSeparator: string[]): Promise<void> {
   const args = [...passed, ...afterSeparator];
   checkQwenArgs(args);
-  checkUsage(options, passed);
+  checkUsage(options, args);
 
   const deadline = new Deadline(options.timeout).catchSignals();
   const launched = await launch(options, { server: options.server, title: options.title, args, deadline });
@@ -38,8 +38,8 @@ export async function run(options: StartOptions, passed: string[], afterSeparato
   else print(session.id);
 }
 
-function checkUsage({ detach, title }: StartOptions, passed: string[]): void {
-  const stray = strayWord(passed);
+function checkUsage({ detach, title }: StartOptions, args: string[]): void {
+  const stray = strayWord(args);
   if (stray !== undefined) {
     throw new Failure(
       'usage',

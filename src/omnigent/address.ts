@@ -11,7 +11,7 @@ export function normaliseServer(text: string): string {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new Failure(
       'usage',
-      `"${text}" is not a server's address.`,
+      `"${text.replace(/[^/]*@/, '')}" is not a server's address.`,
       'Give one such as https://omnigent.example.com.',
     );
   }

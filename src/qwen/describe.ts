@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as z from 'zod';
@@ -29,8 +29,9 @@ export function describeCall(tool: string, input: ToolInput, workspace: string):
   const write = tool === 'write_file' && Write.safeParse(input).data;
   if (write) {
     const before = currentText(resolve(workspace, write.file_path));
+    const hidden = before === undefined && existsSync(resolve(workspace, write.file_path));
     return {
-      summary: `qwen wants to write ${write.file_path}`,
+      summary: `qwen wants to write ${write.file_path}${hidden ? ', replacing content that cannot be shown' : ''}`,
       detail: diff(write.file_path, before ?? '', write.content),
     };
   }

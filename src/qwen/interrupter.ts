@@ -8,7 +8,8 @@ import { readScreen } from './screen.ts';
 /** Two presses of Ctrl+C within a second quit qwen. */
 const KEY_SPACING_MS = 1300;
 const MAX_PRESSES = 10;
-const DRAFT_GONE_MS = 1000;
+const EFFECT_WITHIN_MS = 6000;
+const REDRAW_WITHIN_MS = 3000;
 
 /**
  * Stops the running turn with Ctrl+C. Escape will not do: it is ignored while the composer holds
@@ -44,21 +45,19 @@ export class Interrupter {
       if (isOver()) return;
       this.pressedAt = Date.now();
       if (screen.armedToQuit) continue;
+      const open = this.state.approvals.length;
       await this.tmux.press('C-c');
+      // A busy qwen reads keys late. The next press waits for this one's effect, or both could count as a pair.
+      await pollFor(() => isOver() || this.state.approvals.length < open, { timeoutMs: EFFECT_WITHIN_MS });
       this.pressedAt = Date.now();
       if (screen.hasDraft) await this.restoreDraft();
-      await pollFor(isOver, { timeoutMs: 2500 });
     }
   }
 
   /** Ctrl+C also empties the composer, and Ctrl+Z undoes that. */
   private async restoreDraft(): Promise<void> {
-    const isEmptied = async () => {
-      const { busy, hasDraft } = await this.look();
-      return !busy && !hasDraft;
-    };
-    await pollFor(isEmptied, { timeoutMs: DRAFT_GONE_MS, everyMs: 50 });
-    if (!(await this.look()).hasDraft) await this.tmux.press('C-z');
+    const isEmptied = async () => !(await this.look()).hasDraft;
+    if (await pollFor(isEmptied, { timeoutMs: REDRAW_WITHIN_MS, everyMs: 50 })) await this.tmux.press('C-z');
   }
 
   private async look() {

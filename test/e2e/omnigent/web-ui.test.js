@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { launchBrowser } from '../../support/browser.js';
+import { shell } from '../../support/model.js';
+import { eventually, gate, PATIENCE_MS, until } from '../../support/wait.js';
+import { webSession } from '../../support/web.js';
+import { createWorld, readFile } from '../../support/world.js';
+
+let world, session, browser, page;
+before(async () => {
+  world = await createWorld();
+  session = await world.start();
+  browser = await launchBrowser();
+  page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
+  page.setDefaultTimeout(PATIENCE_MS);
+  await page.goto(session.url);
+});
+after(async () => {
+  await browser?.close();
+  await world.close();
+});
+
+const snap = (name) =>
+  process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });
+
+async function say(text) {
+  await page.getByRole('textbox', { name: 'Message the agent' }).fill(text);
+  await page.getByRole('button', { name: 'Send', exact: true }).click();
+}
+
+test("Omnigent's page shows a streamed reply, a tool call, its approval and the usage ring", async () => {
+  const rest = gate();
+  const word = world.model.script(
+    { think: 'A file is wanted.', say: ['I will make', rest, ' the file.'], calls: [shell('echo hello >> made.txt')] },
+    { say: 'The file is **there**.', usage: { input: 250_000, cached: 1000, output: 10 } },
+  );
+  await say(word);
+  await page.getByText('I will make').waitFor();
+  await snap('streaming');
+  rest.open();
+
+  const card = page.getByTestId('approval-card');
+  await card.getByText('echo hello >> made.txt').waitFor();
+  await snap('approval');
+  await card.getByRole('button', { name: 'Approve' }).click();
+  await session.turnOver(word);
+  assert.equal(readFile(join(world.workspace, 'made.txt')), 'hello\n');
+  await page.getByRole('button', { name: '25% of context used' }).waitFor();
+
+  await page.getByTestId('turn-worked-fold').getByRole('button').first().click();
+  await page.getByText('I will make the file.').waitFor();
+  await snap('done');
+  assert.equal(await page.getByText('I will make').count(), 1);
+  assert.equal(await page.locator('[data-testid=message-bubble][data-role=user]').count(), 1);
+});
+
+test("the page's Interrupt stops the turn", async () => {
+  const word = world.model.script({ say: ['Going on and on', gate()] });
+  await say(word);
+  await page.getByText('Going on and on').waitFor();
+  await page.getByRole('button', { name: 'Interrupt' }).click();
+  assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
+  await page.getByTestId('working-indicator').waitFor({ state: 'hidden' });
+  await snap('interrupted');
+  await eventually(async () => assert.equal(await page.getByText('Going on and on').count(), 1));
+});
+
+test('the page says why a message waits in shell mode', async () => {
+  await session.tui.sees(/^> {3}\S/m);
+  await session.tui.type('!');
+  await session.tui.sees('shell mode enabled');
+  await say('after the shell');
+  await page.getByText(/shell mode/).waitFor();
+  await snap('shell-mode');
+  await session.tui.press('Escape');
+  await page.getByText('You said: after the shell').waitFor();
+});
+
+test('a side chat is refused in words, and neither reaches nor ends this qwen', async () => {
+  const { runner_id } = await session.web.snapshot();
+  const side = webSession(world.server, (await session.web.call('POST', '/fork', {})).id);
+  await side.call('PATCH', '', { runner_id });
+  await side.send('from the side');
+  await until(async () => JSON.stringify(await side.items()).includes('Side chats and forks need a qwen of their own'));
+  await side.post('stop_session');
+  await side.call('DELETE', '');
+
+  await session.ask('still here?');
+  assert.equal(world.model.asked('from the side').length, 0);
+});
+
+test('deleting the session ends qwen and its daemon', async () => {
+  await session.web.call('DELETE', '');
+  await until(async () => (await world.processes()).length === 0);
+  assert.match((await session.status()).message, /deleted/);
+});

@@ -71,7 +71,7 @@ export class ServerSide extends EventEmitter<{ change: []; reconnect: [] }> {
   }
 
   addDelta(delta: Delta): void {
-    if (this.connection === 'offline') return;
+    if (this.connection === 'offline') return this.forwarder.dropDeltas();
     this.forwarder.addDelta(delta);
     this.forwarding.wake();
   }

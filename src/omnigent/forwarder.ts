@@ -23,6 +23,9 @@ interface Parcel {
 /** Sends the journal's items in order, each until it is acknowledged, with live deltas in between. */
 export class Forwarder {
   private deltas: Delta[] = [];
+  /** The server takes a preview's deltas by a count without gaps. A broken preview is left for its item to replace. */
+  private counted: { preview: number; count: number } | undefined;
+  private brokenPreview: number;
   private thinkingIn: number | undefined;
   /** Up to this event, items go one by one, to find the one that an array was refused for. */
   private singlyThrough = 0;
@@ -33,7 +36,9 @@ export class Forwarder {
     private readonly cursor: DeliveryCursor,
     private readonly remote: RemoteSession,
     private readonly onRefused: (event: JournalEvent, error: ServerError) => void,
-  ) {}
+  ) {
+    this.brokenPreview = ledger.state.preview;
+  }
 
   /** The number of journal events that the server has not acknowledged. */
   get backlog(): number {
@@ -47,12 +52,17 @@ export class Forwarder {
     else this.deltas = [...this.deltas.filter(({ preview }) => preview === delta.preview), { ...delta }];
   }
 
+  dropDeltas(): void {
+    this.deltas = [];
+    this.brokenPreview = this.ledger.state.preview;
+  }
+
   /** Makes one request, if there is anything to send. Returns whether more is waiting. */
   async step(): Promise<boolean> {
     try {
       await (this.backlog > 0 ? this.sendItems() : this.sendDelta());
     } catch (error) {
-      this.deltas = [];
+      this.dropDeltas();
       throw error;
     }
     return this.backlog > 0 || this.deltas.length > 0;
@@ -109,9 +119,10 @@ export class Forwarder {
     const delta = this.deltas.shift();
     const { turn, preview } = this.ledger.state;
     // A delta that follows its reply's item would stay on the page as a second copy.
-    if (!delta || !turn || delta.preview !== preview) return;
+    if (!delta || !turn || delta.preview !== preview || preview === this.brokenPreview) return;
     if (delta.kind === 'text') {
-      const data = { delta: delta.text, message_id: previewId(this.ledger.id, preview), index: delta.index };
+      if (this.counted?.preview !== preview) this.counted = { preview, count: 0 };
+      const data = { delta: delta.text, message_id: previewId(this.ledger.id, preview), index: this.counted.count++ };
       return this.remote.post({ type: 'external_output_text_delta', data });
     }
     const started = this.thinkingIn !== this.ledger.state.seq;

@@ -97,15 +97,15 @@ export class Reader {
       }
       this.ledger.record([], { src });
       if (news?.kind === 'model_call') this.preview.unrecorded = '';
-      if (news?.kind === 'text' || news?.kind === 'thought') this.show(news.kind, news.text, end);
+      if (news?.kind === 'text' || news?.kind === 'thought') this.show(news.kind, news.text);
     }
   }
 
-  private show(kind: Delta['kind'], delta: string, index: number): void {
+  private show(kind: Delta['kind'], delta: string): void {
     const { turn, preview } = this.ledger.state;
     if (!turn || !this.caughtUp) return;
     const text = kind === 'text' ? this.preview.streamed(delta) : delta;
-    if (text) this.onDelta({ kind, text, preview, index });
+    if (text) this.onDelta({ kind, text, preview });
   }
 
   /** The stream is read last, so after a pause it can hold requests for calls that are long over. */

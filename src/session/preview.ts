@@ -31,6 +31,4 @@ export interface Delta {
   kind: 'text' | 'thought';
   text: string;
   preview: number;
-  /** Rises from each delta to the next, also across a restart of the daemon. */
-  index: number;
 }

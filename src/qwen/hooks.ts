@@ -17,6 +17,7 @@ export const HookPayload = z.object({
   model: text,
   submitted_prompt: text,
   notification_type: text,
+  last_assistant_message: text,
   error: text,
   error_details: text,
 });
@@ -55,7 +56,7 @@ export function translateHook({ payload, pid }: SpooledHook, chat: SessionState[
     case 'UserPromptSubmit':
       return payload.submitted_prompt ? { kind: 'prompt', text: payload.submitted_prompt } : undefined;
     case 'Stop':
-      return { kind: 'ending', outcome: 'completed' };
+      return { kind: 'ending', outcome: 'completed', reply: payload.last_assistant_message };
     case 'StopFailure':
       return { kind: 'ending', outcome: 'failed', error: payload.error_details ?? payload.error };
     case 'Notification':

@@ -1,5 +1,6 @@
 import type { EventOf, JournalEvent } from './events.ts';
 import { combineTokens, type SessionState, type Turn } from './state.ts';
+import { lastWords } from './turns.ts';
 
 /** More than the server keeps pending, so that any message that it can send again is recognised. */
 const REMEMBERED_INPUTS = 256;
@@ -67,6 +68,10 @@ function applyChat(state: SessionState, event: EventOf<'chat'>, at: number): voi
 }
 
 function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
+  // Another Stop hook, or typed text, can send the model back to work. An older record is merely late.
+  const isMoreWork = event.type === 'tool_call' || event.type === 'user_message';
+  if (isMoreWork && turn.ending && at > turn.ending.at) turn.ending = undefined;
+
   switch (event.type) {
     case 'usage':
       if (!event.side) turn.stage = 'responded';
@@ -76,10 +81,9 @@ function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
       return;
     case 'assistant_message':
       turn.stage = event.interrupted ? 'cut_short' : 'replied';
+      turn.lastWords = lastWords(event.text);
       return;
     case 'tool_call':
-      // Another Stop hook can send the model back to work. An older record is merely late.
-      if (turn.ending && at > turn.ending.at) turn.ending = undefined;
       turn.stage = 'working';
       turn.calls.push({ call_id: event.call_id, tool: event.tool });
       return;
@@ -92,7 +96,7 @@ function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
       turn.error = event.message;
       return;
     case 'turn_ending':
-      turn.ending = { outcome: event.outcome, at };
+      turn.ending = { outcome: event.outcome, at, lastWords: event.last_words };
       turn.error = event.error ?? turn.error;
       return;
   }

@@ -56,7 +56,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('usage', { model: text, side: z.boolean(), ...Tokens.shape }),
   event('context', { model: text.optional(), tokens: z.number(), window: z.number().optional() }),
   event('model_error', { message: text }),
-  event('turn_ending', { outcome: Outcome, error: text.optional() }),
+  event('turn_ending', { outcome: Outcome, error: text.optional(), last_words: text.optional() }),
   event('turn_end', { outcome: Outcome, error: text.optional() }),
   event('notice', { code: text, title: text, text }),
   event('session_end', { reason: EndReason, message: text }),

@@ -3,7 +3,7 @@ import type { SessionEvent } from './events.ts';
 import type { Observation } from './observations.ts';
 import { commandTurn, inFlight, isCommand, messagesIn } from './queue.ts';
 import type { SessionState } from './state.ts';
-import { endTurn } from './turns.ts';
+import { endTurn, lastWords } from './turns.ts';
 
 type Seen<Kind extends Observation['kind']> = Extract<Observation, { kind: Kind }>;
 
@@ -26,7 +26,14 @@ export function observe(state: SessionState, seen: Observation, at: number): Ses
       return observeCommand(state, seen);
     case 'ending':
       return state.turn && at >= state.turn.at
-        ? [{ type: 'turn_ending', outcome: seen.outcome, error: seen.error }]
+        ? [
+            {
+              type: 'turn_ending',
+              outcome: seen.outcome,
+              error: seen.error,
+              last_words: seen.reply && lastWords(seen.reply),
+            },
+          ]
         : [];
     case 'idle':
       return observeIdle(state, seen, at);

@@ -11,7 +11,9 @@ const Turn = z.object({
   stage: z.enum(['prompted', 'responded', 'working', 'replied', 'cut_short', 'errored']),
   calls: z.array(z.object({ call_id: z.string(), tool: z.string() })),
   /** The outcome that a hook announced ahead of the turn's last records. */
-  ending: z.object({ outcome: Outcome, at: z.number() }).optional(),
+  ending: z.object({ outcome: Outcome, at: z.number(), lastWords: z.string().optional() }).optional(),
+  /** The end of the latest recorded reply. */
+  lastWords: z.string().optional(),
   error: z.string().optional(),
 });
 export type Turn = z.infer<typeof Turn>;

@@ -6,12 +6,18 @@ import type { SessionState, Turn } from './state.ts';
 const RECORD_LAG_MS = 400;
 const LONG_RECORD_LAG_MS = 2000;
 
+/** Enough of a reply to tell it from the turn's earlier ones. */
+export const lastWords = (reply: string) => reply.trim().slice(-40);
+
 /**
  * How long after qwen says it is idle the turn must stay open. Hooks outrun the recording (by up to
  * 220 ms on qwen 0.24.4), and the hook that reports a failure starts a process of its own first.
  */
 export function graceMs(turn: Turn): number {
-  if (turn.ending?.outcome === 'completed') return turn.stage === 'replied' ? 0 : LONG_RECORD_LAG_MS;
+  if (turn.ending?.outcome === 'completed') {
+    const isLastReply = turn.stage === 'replied' && (turn.ending.lastWords ?? turn.lastWords) === turn.lastWords;
+    return isLastReply ? 0 : LONG_RECORD_LAG_MS;
+  }
   if (turn.ending?.outcome === 'denied' || turn.stage === 'cut_short') return 0;
   if (turn.stage === 'errored') return turn.ending ? 0 : LONG_RECORD_LAG_MS;
   return turn.calls.length > 0 ? LONG_RECORD_LAG_MS : RECORD_LAG_MS;

@@ -50,14 +50,35 @@ export class Interrupter {
       // A busy qwen reads keys late. The next press waits for this one's effect, or both could count as a pair.
       await pollFor(() => isOver() || this.state.approvals.length < open, { timeoutMs: EFFECT_WITHIN_MS });
       this.pressedAt = Date.now();
-      if (screen.hasDraft) await this.restoreDraft();
+      if (screen.hasDraft) await this.restoreDraft(screen.draft);
+      else if (isOver()) await this.resetComposer();
     }
   }
 
-  /** Ctrl+C also empties the composer, and Ctrl+Z undoes that. */
-  private async restoreDraft(): Promise<void> {
-    const isEmptied = async () => !(await this.look()).hasDraft;
-    if (await pollFor(isEmptied, { timeoutMs: REDRAW_WITHIN_MS, everyMs: 50 })) await this.tmux.press('C-z');
+  /** Ctrl+C also empties the composer. Ctrl+Z undoes that, unless qwen has dropped its undo history. */
+  private async restoreDraft(shown: string): Promise<void> {
+    if (!(await this.awaitDraft(false))) return;
+    await this.tmux.press('C-z');
+    if (!(await this.awaitDraft(true))) await this.tmux.paste(shown);
+  }
+
+  /**
+   * After an interrupt with no draft, qwen 0.24.4 takes the next draft for the interrupted prompt, and drops
+   * the undo history when that is emptied. A draft of one character, deleted at once, uses that up.
+   */
+  private async resetComposer(): Promise<void> {
+    const isEmpty = async () => {
+      const { focus, hasDraft } = await this.look();
+      return focus === 'composer' && !hasDraft;
+    };
+    if (!(await pollFor(isEmpty, { timeoutMs: REDRAW_WITHIN_MS, everyMs: 50 }))) return;
+    await this.tmux.press('.');
+    await this.awaitDraft(true);
+    if ((await this.look()).draft === '.') await this.tmux.press('BSpace');
+  }
+
+  private awaitDraft(expected: boolean): Promise<boolean | undefined> {
+    return pollFor(async () => (await this.look()).hasDraft === expected, { timeoutMs: REDRAW_WITHIN_MS, everyMs: 50 });
   }
 
   private async look() {

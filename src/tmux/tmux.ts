@@ -100,6 +100,15 @@ export class Tmux {
     await this.run(['copy-mode', '-q', '-t', TARGET], ['send-keys', '-t', TARGET, ...keys]);
   }
 
+  /** A bracketed paste, so that a new line in `text` does not submit it. */
+  async paste(text: string): Promise<void> {
+    const args = this.argsFor([
+      ['load-buffer', '-b', 'paste', '-'],
+      ['paste-buffer', '-dpr', '-b', 'paste', '-t', TARGET],
+    ]);
+    await execa('tmux', args, { input: text, timeout: 10_000 });
+  }
+
   async showState(text: string): Promise<void> {
     await this.run(['set', '-g', '@state', escapeStatus(text)]);
   }

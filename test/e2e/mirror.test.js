@@ -154,6 +154,7 @@ describe('steering from the web', () => {
     const second = model.script({ say: [gate()] });
     await web.send(second);
     await until(() => model.asked(second).length);
+    await tui.sees(/^> {3}\S[^]*to steer/m);
     await tui.type('my draft');
     await tui.sees('> my draft');
     await web.post('interrupt');

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ToolInput, Tokens } from '../session/events.ts';
+import { PolicyMode } from '../session/gate.ts';
 import { Usage } from '../session/state.ts';
 import { Status } from '../session/status.ts';
 
@@ -29,6 +30,7 @@ export const LaunchRecord = z.object({
   /** The server's total when we took the session. */
   usage: Tokens,
   socket_dir: z.string(),
+  policy: PolicyMode,
 });
 export type LaunchRecord = z.infer<typeof LaunchRecord>;
 
@@ -58,7 +60,9 @@ export const StatusRecord = z.object({
   first_prompt: z.string().nullable(),
   model: z.string().nullable(),
   usage: Usage,
-  pending_approvals: z.array(z.object({ id: z.string(), tool: z.string(), input: ToolInput })),
+  pending_approvals: z.array(
+    z.object({ id: z.string(), tool: z.string(), input: ToolInput, reason: z.string().optional() }),
+  ),
   queued: z.number(),
   undelivered: z.number(),
 });

@@ -53,6 +53,11 @@ function startCommand(others: Command): Command {
     .option('-r, --resume [id]', 'attach to a session, or relaunch it with its history; no id opens a picker')
     .addOption(new Option('-c, --continue', "resume this folder's latest session").conflicts('resume'))
     .option('--detach', 'start, wait until qwen is ready, print the id and return')
+    .addOption(
+      new Option('--policy <mode>', 'with no verdict from the server: deny the call, ask the person, or never check')
+        .choices(['enforce', 'ask', 'off'])
+        .default('enforce'),
+    )
     .option('--title <text>', "the session's title")
     .option('--json', 'print JSON')
     .addOption(timeoutOption())

@@ -41,6 +41,7 @@ export function viewOf(bridge: Bridge) {
     waiting_on,
     message,
     connection: (hasDaemon && (currentStatus(bridge)?.connection ?? 'connecting')) || null,
+    policy: bridge.launch.read()?.policy ?? null,
     title: title ?? last?.first_prompt ?? null,
     workspace,
     bridge_dir: bridge.dir,

@@ -6,6 +6,9 @@ import { Ledger } from '../bridge/ledger.ts';
 import { Client } from '../omnigent/client.ts';
 import { RemoteSession } from '../omnigent/sessions.ts';
 import { activityOf } from '../session/status.ts';
+import { ControlSocket } from './control.ts';
+import { Gate } from './gate/gate.ts';
+import { hookRoute } from './gate/hook-route.ts';
 import { Log } from './log.ts';
 import { QwenSide } from './qwen-side.ts';
 import { ServerSide } from './server-side.ts';
@@ -20,7 +23,7 @@ const LINGER_MS = 10 * 60_000;
 export async function runDaemon(bridge: Bridge): Promise<void> {
   const log = new Log(bridge.log);
   const { id, server: address, workspace } = required(bridge.session);
-  const { runner_id, chat_id, recording_offset, usage } = required(bridge.launch);
+  const { runner_id, chat_id, recording_offset, usage, policy } = required(bridge.launch);
   const ledger = new Ledger(bridge);
   const { state } = ledger;
   if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
@@ -28,11 +31,21 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
 
   const remote = new RemoteSession(new Client(address), id);
   const qwen = new QwenSide(ledger, log);
-  const activity = () => activityOf(state, qwen.feeder.terminalWait);
+  const activity = () => activityOf(state, qwen.terminalWait);
   const server = new ServerSide(ledger, remote, activity, log);
   const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, log);
+  const gate = new Gate({
+    ledger,
+    remote,
+    mode: policy,
+    problem: (error) => log.problem('journaling a verdict', error),
+  });
   const steering = new Steering(ledger, qwen, log);
-  const { runner, cards } = connectWeb({ ledger, remote, server, steering, workspace, log });
+  const { runner, cards } = connectWeb({ ledger, remote, server, steering, gate, workspace, log });
+  const routes = { '/hook': hookRoute(ledger, qwen, gate) };
+  const control = new ControlSocket(qwen.process.socketDir, routes, (error) =>
+    log.problem('serving the control socket', error),
+  );
 
   ledger.on('recorded', board.refresh);
   server.on('change', board.refresh);
@@ -41,6 +54,7 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
     board.refresh();
     server.announceStatus();
   });
+  qwen.on('tick', () => control.ensureListening());
   qwen.start();
   server.start(runner);
   board.refresh();

@@ -5,12 +5,15 @@ import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promi
 import { Job, pollFor } from '../base/timing.ts';
 import { watchFolder } from '../base/watch.ts';
 import type { Ledger } from '../bridge/ledger.ts';
+import { AgentDialogs } from '../qwen/agent-dialogs.ts';
 import { Confirmer } from '../qwen/confirmer.ts';
 import { Feeder } from '../qwen/feeder.ts';
 import { launchFiles } from '../qwen/files.ts';
+import { FormFiller } from '../qwen/form-filler.ts';
 import { InputFile } from '../qwen/input.ts';
 import { Interrupter } from '../qwen/interrupter.ts';
 import { isProcessAlive, QwenProcess } from '../qwen/process.ts';
+import { HookProof } from '../qwen/proof.ts';
 import { Reader } from '../qwen/reader.ts';
 import type { Delta } from '../session/preview.ts';
 import { endSession } from '../session/turns.ts';
@@ -20,16 +23,23 @@ import type { Log } from './log.ts';
 const SLOW_TICK_MS = 1000;
 const EXIT_WITHIN_MS = 5000;
 
+/** Returns how soon to run again, if nothing else will cause that. */
+type Step = () => Promise<number | undefined> | number | undefined;
+
 /** Keeps the journal up with qwen, and qwen up with the journal's messages and answers. */
-export class QwenSide extends EventEmitter<{ change: []; delta: [Delta] }> {
+export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [] }> {
   readonly process: QwenProcess;
   readonly interrupter: Interrupter;
-  readonly feeder: Feeder;
+  readonly agentDialogs: AgentDialogs;
+  private readonly feeder: Feeder;
+  private readonly forms: FormFiller;
+  private readonly proof = new HookProof();
   private readonly reader: Reader;
   private readonly reading: Job;
   private readonly driving: Job[];
   private recordingWatch: { path: string; close: () => void } | undefined;
   private sawRunning = false;
+  private isDriving = false;
 
   constructor(
     private readonly ledger: Ledger,
@@ -42,12 +52,26 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta] }> {
     this.process = new QwenProcess(bridge);
     this.interrupter = new Interrupter(state, this.process.tmux);
     this.feeder = new Feeder(ledger, this.process.tmux, input);
+    this.agentDialogs = new AgentDialogs(ledger, this.process.tmux);
+    this.forms = new FormFiller(state, this.process.tmux);
     this.reader = new Reader(ledger, (delta) => this.emit('delta', delta));
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
-      this.job('passing on a message', () => this.feed()),
-      this.job('passing on an answer', () => (this.reader.caughtUp ? confirmer.confirm() : undefined)),
+      this.drivingJob('passing on a message', () => this.feeder.feed()),
+      this.drivingJob('passing on an answer', () => confirmer.confirm()),
+      this.drivingJob("following a sub-agent's dialog", () => this.agentDialogs.follow()),
+      this.drivingJob('answering a question', () => this.forms.fill()),
     ];
+  }
+
+  /** Why nothing moves until somebody acts at the terminal. */
+  get terminalWait(): string | null {
+    return this.feeder.terminalWait ?? this.agentDialogs.terminalWait ?? this.forms.terminalWait;
+  }
+
+  /** Resolves once the journal has what qwen has written so far. */
+  async catchUp(): Promise<void> {
+    while (!this.ledger.state.end && this.reader.read() === 0) await nextTick();
   }
 
   start(): void {
@@ -58,7 +82,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta] }> {
     this.reading.wake();
   }
 
-  private job(doing: string, run: () => Promise<number | undefined> | number | undefined): Job {
+  private job(doing: string, run: Step): Job {
     const job: Job = new Job(
       async () => {
         const againInMs = this.ledger.state.end ? undefined : await run();
@@ -70,26 +94,32 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta] }> {
   }
 
   private drive(): void {
+    this.isDriving = this.reader.caughtUp;
     for (const job of this.driving) job.wake();
   }
 
   private async read(): Promise<number | undefined> {
     if (!(await this.process.isRunning())) return void (await this.finish());
     this.sawRunning = true;
-    const wasCaughtUp = this.reader.caughtUp;
     const againInMs = this.reader.read();
-    if (!wasCaughtUp) this.drive();
+    if (this.reader.caughtUp && !this.isDriving) this.drive();
+    const signs = { hasComposer: this.feeder.hasComposer, hasCalledModel: this.reader.hasCalledModel };
+    if (!this.ledger.state.ready && againInMs === undefined && this.proof.hasFailed(signs))
+      await this.process.stop('ungoverned');
     this.watchRecording();
     await this.process.restoreSocket();
+    this.emit('tick');
     return this.process.stopRequest() ? 25 : againInMs;
   }
 
-  private async feed(): Promise<number | undefined> {
-    if (!this.reader.caughtUp) return undefined;
-    const before = this.feeder.terminalWait;
-    const againInMs = await this.feeder.feed();
-    if (this.feeder.terminalWait !== before) this.emit('change');
-    return againInMs;
+  private drivingJob(doing: string, run: Step): Job {
+    return this.job(doing, async () => {
+      if (!this.reader.caughtUp) return undefined;
+      const before = this.terminalWait;
+      const againInMs = await run();
+      if (this.terminalWait !== before) this.emit('change');
+      return againInMs;
+    });
   }
 
   private watchRecording(): void {

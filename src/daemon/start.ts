@@ -8,7 +8,7 @@ import { sessionLink } from '../omnigent/address.ts';
 import { runnerIdOf } from '../omnigent/identity.ts';
 import { launchQwen, type QwenLaunch } from '../qwen/launch.ts';
 
-export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size'> {
+export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size' | 'policy'> {
   tunnelSecret: string;
   takeOver: Pick<LaunchRecord, 'usage' | 'recording_offset'>;
 }
@@ -29,6 +29,7 @@ export async function startSession(bridge: Bridge, { tunnelSecret, takeOver, ...
     runner_id: runnerIdOf(tunnelSecret),
     chat_id: qwen.chat.id,
     socket_dir: socketDir,
+    policy: qwen.policy,
     ...takeOver,
   });
   await ensureDaemon(bridge);

@@ -1,7 +1,7 @@
 import type { Ledger } from '../bridge/ledger.ts';
 import type { Connection, StatusRecord } from '../bridge/records.ts';
 import { Job } from '../base/timing.ts';
-import { unanswered } from '../session/approvals.ts';
+import { openQuestions } from '../session/asks.ts';
 import type { Activity } from '../session/status.ts';
 import type { Tmux } from '../tmux/tmux.ts';
 import type { Log } from './log.ts';
@@ -50,7 +50,12 @@ export class StatusBoard {
     const { connection, backlog } = this.server;
     // A backlog is news only when it is stuck; otherwise it would flicker with every event.
     const behind = backlog > 0 && connection !== 'connected' && connection !== 'connecting';
-    const line = `${CONNECTION_WORDS[connection]}${behind ? `, ${backlog} to deliver` : ''}`;
+    const { asks, approvals } = this.ledger.state;
+    // A held hook shows nothing in qwen, which would look stuck.
+    const isHeld = asks.some(
+      (ask) => (ask.phase === 'prompt' || ask.agent_id) && !approvals.some(({ check_id }) => check_id === ask.check_id),
+    );
+    const line = `${CONNECTION_WORDS[connection]}${behind ? `, ${backlog} to deliver` : ''}${isHeld ? ', a policy asks on the web' : ''}`;
     if (line === this.shown || this.ledger.state.end) return;
     await this.tmux.showState(line);
     this.shown = line;
@@ -71,7 +76,7 @@ export class StatusBoard {
       first_prompt: state.firstPrompt,
       model: state.model,
       usage: state.usage,
-      pending_approvals: unanswered(state).map(({ approval_id, tool, input }) => ({ id: approval_id, tool, input })),
+      pending_approvals: openQuestions(state),
       queued: state.queue.length,
       undelivered: this.server.backlog,
     };

@@ -4,7 +4,9 @@ import { Runner } from '../omnigent/runner.ts';
 import type { RemoteSession } from '../omnigent/sessions.ts';
 import { StopFilter } from '../omnigent/stop-filter.ts';
 import { describeCall } from '../qwen/describe.ts';
-import { unanswered } from '../session/approvals.ts';
+import { approvalsForCards } from '../session/asks.ts';
+import { choicesFor, formOf } from '../session/questions.ts';
+import type { Gate } from './gate/gate.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
 import type { Steering } from './steering.ts';
@@ -14,12 +16,13 @@ interface WebParts {
   remote: RemoteSession;
   server: ServerSide;
   steering: Steering;
+  gate: Gate;
   workspace: string;
   log: Log;
 }
 
 /** Connects the web's controls and cards to the session. */
-export function connectWeb({ ledger, remote, server, steering, workspace, log }: WebParts): {
+export function connectWeb({ ledger, remote, server, steering, gate, workspace, log }: WebParts): {
   runner: Runner;
   cards: Cards;
 } {
@@ -31,9 +34,14 @@ export function connectWeb({ ledger, remote, server, steering, workspace, log }:
   });
   const cards = new Cards(remote, {
     describe: ({ tool, input }) => describeCall(tool, input, workspace),
-    answered({ approval_id }, { action }) {
+    answered(approval, { action, content }) {
+      const form = formOf(approval);
       if (action === 'decline') stops.declined();
-      steering.answer(approval_id, { allowed: action === 'accept', by: 'web' });
+      steering.answer(approval.approval_id, {
+        allowed: action === 'accept',
+        by: 'web',
+        choices: form && choicesFor(form, content ?? {}),
+      });
     },
     failed: (error) => log.problem('showing a card', error),
   });
@@ -45,18 +53,24 @@ export function connectWeb({ ledger, remote, server, steering, workspace, log }:
       if (isRepeat) server.announceStatus({ again: true });
       return refusal;
     },
-    interrupt: () => stops.interrupted(cards.count > 0),
+    interrupt: () => stops.interrupted(cards.count > 0 || state.asks.length > 0),
     declined: () => stops.declined(),
+    policyAsks: (id, reason) => gate.cardShown(id, reason),
     stop: (reason) => steering.stop(reason),
   });
 
   // Deferred, so that an approval that is asked and settled in one read never gets a card.
-  const syncCards = () => setImmediate(() => cards.sync(unanswered(state)));
+  const syncCards = () => setImmediate(() => cards.sync(approvalsForCards(state)));
   ledger.on('recorded', (events) => {
     if (events.some(({ type }) => type === 'approval_settled')) stops.sawCard();
+    if (events.some((event) => event.type === 'policy_verdict' && event.verdict === 'deny' && event.by === 'web'))
+      stops.declined();
     syncCards();
   });
-  server.on('reconnect', () => cards.parkAgain());
+  server.on('reconnect', () => {
+    cards.parkAgain();
+    gate.askAgain();
+  });
   syncCards();
   return { runner, cards };
 }

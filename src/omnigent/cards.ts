@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs } from '../base/timing.ts';
 import type { CallDescription } from '../session/approvals.ts';
+import { formOf } from '../session/questions.ts';
 import type { OpenApproval } from '../session/state.ts';
 import { Verdict } from '../wire/api.ts';
 import type { RemoteSession } from './sessions.ts';
@@ -74,6 +75,7 @@ export class Cards {
   }
 
   private bodyOf(approval: OpenApproval): object {
+    const questions = formOf(approval);
     const { summary, detail } = this.handlers.describe(approval);
     const cut =
       detail.length > MAX_PREVIEW_CHARS ? `\n[${detail.length - MAX_PREVIEW_CHARS} more characters are not shown]` : '';
@@ -82,7 +84,8 @@ export class Cards {
       agent: 'qwen',
       policy_name: 'qwen_native_permission',
       operation_type: approval.tool,
-      message: summary,
+      message: approval.agent_id ? summary.replace('qwen', 'A sub-agent') : summary,
+      ask_user_question: questions && { questions },
       content_preview: `${detail.slice(0, MAX_PREVIEW_CHARS)}${cut}`,
     };
   }

@@ -38,6 +38,16 @@ function turnEndItem({ outcome, error }: EventOf<'turn_end'>): Item | undefined 
   return outcome === 'failed' && error ? failure('llm', 'model_error', 'The model call failed', error) : undefined;
 }
 
+function denialItem({ verdict, by, phase, tool, reason }: EventOf<'policy_verdict'>): Item | undefined {
+  if (verdict !== 'deny' || by === 'qwen') return undefined;
+  const what = { prompt: 'The prompt', tool_call: `A call of ${tool}`, tool_result: `The result of ${tool}` }[phase];
+  return notice(
+    'policy_denied',
+    `${what} was ${by === 'policy' ? 'denied by policy' : 'declined'}`,
+    reason || 'No reason was given.',
+  );
+}
+
 function chatItem({ cause }: EventOf<'chat'>): Item | undefined {
   if (cause === 'clear')
     return notice('chat_cleared', 'Chat cleared', 'qwen began a new chat and no longer sees the messages above.');
@@ -83,6 +93,8 @@ function itemOf(event: JournalEvent, journalId: string): Item | undefined {
     }
     case 'input_withdrawn':
       return notice('message_withdrawn', 'A message was not sent to qwen', `${event.reason}\n\n${event.text}`);
+    case 'policy_verdict':
+      return denialItem(event);
     case 'chat':
       return chatItem(event);
     case 'turn_end':
@@ -90,7 +102,7 @@ function itemOf(event: JournalEvent, journalId: string): Item | undefined {
     case 'notice':
       return notice(event.code, event.title, event.text);
     case 'session_end':
-      return event.reason === 'crashed'
+      return event.reason === 'crashed' || event.reason === 'ungoverned'
         ? failure('harness', 'qwen_crashed', 'qwen ended unexpectedly', event.message)
         : undefined;
     default:

@@ -1,5 +1,6 @@
 import type { DeliveryCursor } from '../bridge/cursor.ts';
 import type { Ledger } from '../bridge/ledger.ts';
+import { hasCrashed } from '../session/state.ts';
 import type { Activity } from '../session/status.ts';
 import type { WireEvent } from '../wire/api.ts';
 import { chatLabel } from './identity.ts';
@@ -85,12 +86,12 @@ export class Presence {
     ];
   }
 
-  private statusData({ waitingOn }: Activity): Record<string, unknown> {
-    const { end, turn, approvals } = this.ledger.state;
+  private statusData({ waitingOn, hasCard }: Activity): Record<string, unknown> {
+    const { end, turn } = this.ledger.state;
     const response_id = this.responseId();
-    if (end?.reason === 'crashed') return { status: 'failed', response_id, output: end.message };
+    if (end && hasCrashed(this.ledger.state)) return { status: 'failed', response_id, output: end.message };
     // A card speaks for itself.
-    const blocked_on = waitingOn && approvals.length === 0 ? `waiting for ${waitingOn}` : undefined;
+    const blocked_on = waitingOn && !hasCard ? `waiting for ${waitingOn}` : undefined;
     return { status: turn || blocked_on ? 'running' : 'idle', response_id, blocked_on };
   }
 

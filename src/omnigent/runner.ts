@@ -16,6 +16,7 @@ export interface WebActions {
   message(id: string, text: string): string | undefined;
   interrupt(): void;
   declined(): void;
+  policyAsks(id: string, reason: string): void;
   stop(reason: 'stopped' | 'deleted'): void;
 }
 
@@ -115,6 +116,9 @@ export class Runner {
         break;
       case 'approval':
         if (event.data?.action === 'decline') this.actions.declined();
+        break;
+      case 'cost_approval_popup':
+        if (event.elicitation_id && event.message) this.actions.policyAsks(event.elicitation_id, event.message);
         break;
       case 'stop_session':
         this.actions.stop('stopped');

@@ -18,7 +18,10 @@ export class Confirmer {
 
   /** Returns how soon to call again, if the state alone will not tell. */
   confirm(): number | undefined {
-    const answered = this.state.approvals.flatMap(({ approval_id: id, answer }) => (answer ? [{ id, ...answer }] : []));
+    // A sub-agent's dialog and the answers to a form go by keys instead.
+    const answered = this.state.approvals.flatMap(({ approval_id: id, answer, agent_id, tool }) =>
+      answer && !agent_id && !(answer.allowed && tool === 'ask_user_question') ? [{ id, ...answer }] : [],
+    );
     const unsettled = answered.filter(({ id }) => this.input.has(id));
     if (unsettled.some(({ allowed }) => allowed)) return undefined;
     const waitMs = this.lastWrittenAt + DECLINE_READ_MS - Date.now();

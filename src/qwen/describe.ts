@@ -19,6 +19,10 @@ const Edit = z.object({
 
 /** A tool call as a person needs to see it to approve it: the command, or the file and its diff. */
 export function describeCall(tool: string, input: ToolInput, workspace: string): CallDescription {
+  if (typeof input.plan === 'string' && tool === 'exit_plan_mode')
+    return { summary: 'qwen wants to go ahead with this plan', detail: input.plan };
+  if (tool === 'ask_user_question') return { summary: 'qwen has questions', detail: '' };
+
   const shell = tool === 'run_shell_command' && Shell.safeParse(input).data;
   if (shell)
     return {

@@ -18,6 +18,7 @@ const WAITS: Partial<Record<Screen['focus'], string>> = {
 export class Feeder {
   /** Why qwen takes no input until somebody acts at the terminal. */
   terminalWait: string | null = null;
+  hasComposer = false;
   private sawComposer = false;
   private quietSince: number | undefined;
 
@@ -41,6 +42,7 @@ export class Feeder {
     const screen = readScreen(await this.tmux.capture());
     if (isBusy()) return 0;
     const [next] = state.queue;
+    this.hasComposer = screen.focus === 'composer';
     this.sawComposer = screen.focus !== 'dialog' && state.ready;
     this.terminalWait = next || screen.focus === 'dialog' ? (WAITS[screen.focus] ?? null) : null;
 

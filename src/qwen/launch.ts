@@ -3,7 +3,8 @@ import { execa } from 'execa';
 import { makePrivateFolder } from '../base/files.ts';
 import { requireProgram } from '../base/programs.ts';
 import type { Bridge } from '../bridge/bridge.ts';
-import { tmuxSocketIn } from '../bridge/sockets.ts';
+import { controlSocketIn, tmuxSocketIn } from '../bridge/sockets.ts';
+import type { PolicyMode } from '../session/gate.ts';
 import { TARGET, Tmux, type Size } from '../tmux/tmux.ts';
 import { launchFiles } from './files.ts';
 import hookScript from './hook.sh';
@@ -18,6 +19,7 @@ export interface QwenLaunch {
   socketDir: string;
   size: Size;
   link: string;
+  policy: PolicyMode;
 }
 
 /** The pane's bash drops or rewrites these, whatever the caller had in them. */
@@ -34,7 +36,11 @@ function restoreShellVariables(program: string): string[] {
 /** Starts qwen in its own tmux server, in place of whatever an earlier launch left behind. */
 export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<void> {
   const files = launchFiles(bridge);
-  const settings = systemSettings(files.hook);
+  const settings = systemSettings({
+    script: files.hook,
+    policy: launch.policy,
+    socket: controlSocketIn(launch.socketDir),
+  });
   rmSync(bridge.qwenDir, { recursive: true, force: true });
   makePrivateFolder(bridge.qwenDir);
   writeFileSync(files.pane, paneScript);

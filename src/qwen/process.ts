@@ -7,6 +7,7 @@ import { tmuxSocketIn } from '../bridge/sockets.ts';
 import { EndReason } from '../session/events.ts';
 import { Tmux } from '../tmux/tmux.ts';
 import { launchFiles } from './files.ts';
+import { UNGOVERNED } from './proof.ts';
 
 export interface Ending {
   reason: EndReason;
@@ -16,6 +17,7 @@ export interface Ending {
 const STOP_MESSAGES: Partial<Record<EndReason, string>> = {
   stopped: 'The session was stopped.',
   deleted: 'The session was deleted on the server.',
+  ungoverned: UNGOVERNED,
 };
 
 /** The latest launch of qwen, from outside: whether it runs, how it ended, and how to end it. */

@@ -21,6 +21,7 @@ const TURN_CLOSERS: Observation['kind'][] = ['idle', 'prompt', 'chat'];
 export class Reader {
   /** False while what qwen wrote before this daemon started is still being read. */
   caughtUp = false;
+  hasCalledModel = false;
   preview = new Preview();
 
   constructor(
@@ -30,9 +31,10 @@ export class Reader {
 
   /** Reads what is there. Returns how soon to call again, if there is more to do than wait for qwen. */
   read(): number | undefined {
+    const file = this.claimStream();
     const againInMs = this.readRecordsAndHooks();
     if (againInMs === 0) return 0;
-    this.readStream();
+    if (file) this.readStream(file);
     this.withdrawStaleApprovals();
     this.caughtUp = true;
     return againInMs;
@@ -83,12 +85,20 @@ export class Reader {
     rmSync(join(bridge.qwenDir, hook.name), { force: true });
   }
 
-  private readStream(): void {
+  /** A new stream file means a new qwen process, which has to prove its hooks again. */
+  private claimStream(): string | undefined {
     const { state, bridge } = this.ledger;
     const file = claimStream(bridge);
-    if (!file) return;
-    const { stream } = state.position;
-    for (const { text, end } of readLines(join(bridge.qwenDir, file), stream.file === file ? stream.offset : 0)) {
+    if (file && file !== state.position.stream.file) {
+      this.hasCalledModel = false;
+      this.ledger.record(state.ready ? [{ type: 'relaunch' }] : [], { src: { stream: { file, offset: 0 } } });
+    }
+    return file;
+  }
+
+  private readStream(file: string): void {
+    const { state, bridge } = this.ledger;
+    for (const { text, end } of readLines(join(bridge.qwenDir, file), state.position.stream.offset)) {
       const news = translateStreamLine(text);
       const src = { stream: { file, offset: end } };
       if (news?.kind === 'fact' || news?.kind === 'response') {
@@ -96,6 +106,7 @@ export class Reader {
         continue;
       }
       this.ledger.record([], { src });
+      if (news?.kind === 'reply_start') this.hasCalledModel = true;
       if (news?.kind === 'model_call') this.preview.unrecorded = '';
       if (news?.kind === 'text' || news?.kind === 'thought') this.show(news.kind, news.text);
     }
@@ -112,7 +123,9 @@ export class Reader {
   private withdrawStaleApprovals(): void {
     const { turn, approvals } = this.ledger.state;
     const isOpen = (id: string) => turn && (this.caughtUp || turn.calls.some(({ call_id }) => call_id === id));
-    this.ledger.record(approvals.filter(({ call_id }) => !isOpen(call_id)).map(withdrawApproval));
+    this.ledger.record(
+      approvals.filter(({ call_id, agent_id }) => !agent_id && !isOpen(call_id)).map(withdrawApproval),
+    );
   }
 
   private take(seen: Observation | undefined, at: number, src: Partial<Position>): void {

@@ -3,7 +3,10 @@ export interface Screen {
   /** `unknown` covers a screen that is still being drawn, and the screen-reader layout. */
   focus: 'composer' | 'shell' | 'dialog' | 'unknown';
   busy: boolean;
+  confirming: boolean;
   hasDraft: boolean;
+  /** As shown: wrapped lines count as lines. */
+  draft: string;
   /** One more Ctrl+C would quit qwen. */
   armedToQuit: boolean;
 }
@@ -28,7 +31,24 @@ export function readScreen({ title, lines }: { title: string; lines: string[] })
   return {
     focus,
     busy: /^[◐✳]/.test(title),
+    confirming: title.startsWith('✳') || composer.length === 0,
     hasDraft: composer.length > 0 && !isEmpty,
+    draft: isEmpty ? '' : composer.map((line) => line.slice(2).replace('\u200b', '').trimEnd()).join('\n'),
     armedToQuit: footer.includes('Ctrl+C'),
+  };
+}
+
+/** A sub-agent's approval dialog: what it asks about, and the keys for "allow once" and "no". */
+export function readAgentDialog(lines: string[]): { body: string; yes: string; no: string } | undefined {
+  const start = lines.findLastIndex((line) => /^\s+Approval requested by /.test(line));
+  const rows = lines.slice(start + 1).map((line) => line.replace(/[█│]\s*$/, '').trim());
+  const question = rows.findLastIndex((row) => /^(› )?1\. /.test(row)) - 1;
+  const digits = rows.slice(question + 1).flatMap((row) => /^(?:› )?(\d)\. /.exec(row)?.[1] ?? []);
+  // A dialog takes the composer's place, so with a composer these words are only part of the transcript.
+  if (start < 0 || question < 0 || digits.length < 2 || lines.slice(start).some(isRule)) return undefined;
+  return {
+    body: rows.slice(0, rows.slice(0, question + 1).findLastIndex(Boolean)).join('\n'),
+    yes: '1',
+    no: digits.at(-1) ?? '',
   };
 }

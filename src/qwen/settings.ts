@@ -4,8 +4,13 @@ import * as z from 'zod';
 import { Failure } from '../base/failure.ts';
 import { readText } from '../base/files.ts';
 import { shellQuote } from '../base/text.ts';
+import type { PolicyMode } from '../session/gate.ts';
 
-const HOOKS = ['SessionStart', 'UserPromptSubmit', 'Notification', 'Stop', 'StopFailure'];
+const REPORTING_HOOKS = ['SessionStart', 'Notification', 'Stop', 'StopFailure'];
+const DECIDING_HOOKS = ['UserPromptSubmit', 'PermissionRequest', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'];
+
+/** qwen expands $NAME anywhere in its settings; an empty quote after the $ prevents that. */
+const quote = (word: string) => shellQuote(word).replaceAll('$', () => "$''");
 
 const Settings = z.looseObject({
   hooks: z.record(z.string(), z.unknown()).optional(),
@@ -28,20 +33,15 @@ function adminSettingsPath(): string {
 }
 
 /** Our file takes the place of the administrator's, so it holds theirs as well as our hooks. */
-export function systemSettings(hookScript: string): object {
+export function systemSettings(hook: { script: string; policy: PolicyMode; socket: string }): object {
   const admin = readSettings(adminSettingsPath());
-  // qwen expands $NAME anywhere in its settings; an empty quote after the $ prevents that.
-  const script = shellQuote(hookScript).replaceAll('$', () => "$''");
   const hooks = { ...admin.hooks };
-  for (const name of HOOKS) {
-    const ours = {
-      type: 'command',
-      name: 'omni-qwen',
-      command: `. ${script} ${name}`,
-      timeout: 58,
-      env: { BASH_ENV: '' },
-    };
-    hooks[name] = [...(Array.isArray(hooks[name]) ? (hooks[name] as unknown[]) : []), { hooks: [ours] }];
+  for (const name of [...REPORTING_HOOKS, ...DECIDING_HOOKS]) {
+    const command = `. ${[hook.script, name, hook.policy, hook.socket].map(quote).join(' ')}`;
+    // A workspace's .env could otherwise name a file for the hook's shell to run first.
+    const ours = { type: 'command', command, timeout: 58, env: { BASH_ENV: '', SHELLOPTS: '' } };
+    // Ours come first: of two decisions qwen 0.24.4 takes the later, and theirs may be a denial.
+    hooks[name] = [{ hooks: [ours] }, ...(Array.isArray(hooks[name]) ? (hooks[name] as unknown[]) : [])];
   }
   return { ...admin, disableAllHooks: false, hooks };
 }

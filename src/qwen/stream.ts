@@ -10,7 +10,10 @@ import { launchFiles } from './files.ts';
 const StreamLine = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('stream_event'),
-    event: z.object({ delta: z.object({ text: z.string().optional(), thinking: z.string().optional() }) }),
+    event: z.object({
+      type: z.string(),
+      delta: z.object({ text: z.string().optional(), thinking: z.string().optional() }).default({}),
+    }),
   }),
   z.object({ type: z.literal('user') }),
   z.object({
@@ -29,13 +32,15 @@ const StreamLine = z.discriminatedUnion('type', [
   }),
 ]);
 
-export type StreamNews = Observation | { kind: 'text' | 'thought'; text: string } | { kind: 'model_call' };
+export type StreamNews =
+  Observation | { kind: 'text' | 'thought'; text: string } | { kind: 'model_call' | 'reply_start' };
 
 /** What one line of qwen's --json-file says that the recording does not. */
 export function translateStreamLine(text: string | undefined): StreamNews | undefined {
   const line = parseJson(StreamLine, text);
   switch (line?.type) {
     case 'stream_event': {
+      if (line.event.type === 'message_start') return { kind: 'reply_start' };
       const { text, thinking } = line.event.delta;
       // qwen 0.24.4 streams a failure as if the model had said it.
       if (text) return text.startsWith('[API Error: ') ? undefined : { kind: 'text', text };

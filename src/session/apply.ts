@@ -1,3 +1,4 @@
+import { applyToApprovals, applyToAsks } from './apply-questions.ts';
 import type { EventOf, JournalEvent } from './events.ts';
 import { combineTokens, type SessionState, type Turn } from './state.ts';
 import { lastWords } from './turns.ts';
@@ -13,12 +14,16 @@ export function apply(state: SessionState, event: JournalEvent): void {
   if (state.turn) applyToTurn(state.turn, event, at);
   applyToQueue(state, event, at);
   applyToApprovals(state, event);
+  applyToAsks(state, event);
 
   switch (event.type) {
     case 'launch':
       return applyLaunch(state, event);
     case 'chat':
       return applyChat(state, event, at);
+    case 'relaunch':
+      state.ready = false;
+      return;
     case 'turn_start':
       state.turn = { id: event.seq, at, stage: 'prompted', calls: [] };
       state.preview = event.seq;
@@ -78,6 +83,7 @@ function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
       return;
     case 'user_message':
       if (turn.stage !== 'prompted') turn.stage = 'working';
+      turn.fromWeb = (turn.fromWeb ?? true) && event.origin === 'web';
       return;
     case 'assistant_message':
       turn.stage = event.interrupted ? 'cut_short' : 'replied';
@@ -114,17 +120,5 @@ function applyToQueue(state: SessionState, event: JournalEvent, at: number): voi
     for (const input of state.queue) input.submitted = undefined;
   } else if ('input_id' in event) {
     state.queue = state.queue.filter(({ input_id }) => input_id !== event.input_id);
-  }
-}
-
-function applyToApprovals(state: SessionState, event: JournalEvent): void {
-  if (event.type === 'approval_asked') {
-    const { approval_id, call_id, tool, input } = event;
-    state.approvals.push({ approval_id, call_id, tool, input });
-  } else if (event.type === 'approval_answered') {
-    const approval = state.approvals.find(({ approval_id }) => approval_id === event.approval_id);
-    if (approval) approval.answer = { allowed: event.allowed, by: event.by };
-  } else if (event.type === 'approval_settled') {
-    state.approvals = state.approvals.filter(({ approval_id }) => approval_id !== event.approval_id);
   }
 }

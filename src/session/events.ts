@@ -10,7 +10,7 @@ export type Decider = z.infer<typeof Decider>;
 export const Outcome = z.enum(['completed', 'failed', 'interrupted', 'denied']);
 export type Outcome = z.infer<typeof Outcome>;
 
-export const EndReason = z.enum(['quit', 'stopped', 'deleted', 'crashed']);
+export const EndReason = z.enum(['quit', 'stopped', 'deleted', 'crashed', 'ungoverned']);
 export type EndReason = z.infer<typeof EndReason>;
 
 export const ToolInput = z.record(z.string(), z.unknown());
@@ -20,10 +20,28 @@ export type ToolInput = z.infer<typeof ToolInput>;
 export const Tokens = z.object({ input_tokens: z.number(), cached_tokens: z.number(), output_tokens: z.number() });
 export type Tokens = z.infer<typeof Tokens>;
 
-export const Answer = z.object({ allowed: z.boolean(), by: Decider });
+/** `choices` answers a question form: one list for each of its questions. */
+export const Answer = z.object({ allowed: z.boolean(), by: Decider, choices: z.array(z.array(z.string())).optional() });
 export type Answer = z.infer<typeof Answer>;
 
-export const Approval = z.object({ approval_id: z.string(), call_id: z.string(), tool: z.string(), input: ToolInput });
+export const Approval = z.object({
+  approval_id: z.string(),
+  call_id: z.string(),
+  tool: z.string(),
+  input: ToolInput,
+  /** The sub-agent that asks. A `background` one outlives the turn. */
+  agent_id: z.string().optional(),
+  background: z.literal(true).optional(),
+});
+
+/** What a policy is asked about. A prompt has the tool "prompt" and its text as input. */
+export const Subject = z.object({
+  phase: z.enum(['tool_call', 'prompt', 'tool_result']),
+  tool: z.string(),
+  input: ToolInput,
+  agent_id: z.string().optional(),
+});
+export type Subject = z.infer<typeof Subject>;
 
 const text = z.string();
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -39,6 +57,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
     qwen_pid: z.number(),
     model: text.optional(),
   }),
+  event('relaunch', {}),
   event('input_queued', { input_id: text, text, origin: Origin }),
   event('input_submitted', { input_id: text }),
   event('input_withdrawn', { input_id: text, text, reason: text }),
@@ -51,7 +70,17 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('command', { text, output: text, input_id: text.optional() }),
   event('approval_asked', Approval.shape),
   event('approval_answered', { approval_id: text, ...Answer.shape }),
-  event('approval_settled', { approval_id: text, tool: text, ...Answer.shape }),
+  event('approval_settled', { ...Approval.shape, ...Answer.shape, check_id: text.optional() }),
+  // A question has the input, and says whether the server shows its card. Its answer follows under the same id.
+  event('policy_verdict', {
+    check_id: text,
+    ...Subject.partial({ input: true }).shape,
+    call_id: text.optional(),
+    verdict: z.enum(['allow', 'deny', 'ask']),
+    by: Decider,
+    reason: text,
+    on_server: z.boolean().optional(),
+  }),
   // A side call is a sub-agent's, or one that qwen makes for itself.
   event('usage', { model: text, side: z.boolean(), ...Tokens.shape }),
   event('context', { model: text.optional(), tokens: z.number(), window: z.number().optional() }),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Answer, Approval, EndReason, Origin, Outcome, Position, Tokens } from './events.ts';
+import { Answer, Approval, EndReason, Origin, Outcome, Position, Subject, Tokens } from './events.ts';
 
 export const Usage = Tokens.extend({ context_tokens: z.number().nullable(), context_window: z.number().nullable() });
 export type Usage = z.infer<typeof Usage>;
@@ -15,6 +15,8 @@ const Turn = z.object({
   /** The end of the latest recorded reply. */
   lastWords: z.string().optional(),
   error: z.string().optional(),
+  /** Whether all of its prompts came from the web. */
+  fromWeb: z.boolean().optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 
@@ -26,8 +28,17 @@ const QueuedInput = z.object({
 });
 export type QueuedInput = z.infer<typeof QueuedInput>;
 
-const OpenApproval = Approval.extend({ answer: Answer.optional() });
+const OpenApproval = Approval.extend({ answer: Answer.optional(), check_id: z.string().optional() });
 export type OpenApproval = z.infer<typeof OpenApproval>;
+
+/** A policy's question that nobody has answered. */
+const OpenAsk = Subject.extend({
+  check_id: z.string(),
+  call_id: z.string().optional(),
+  reason: z.string(),
+  on_server: z.boolean(),
+});
+export type OpenAsk = z.infer<typeof OpenAsk>;
 
 /** What the journal adds up to. Its size does not grow with the journal's. */
 export const SessionState = z.object({
@@ -45,6 +56,7 @@ export const SessionState = z.object({
   queue: z.array(QueuedInput),
   recentInputs: z.array(z.string()),
   approvals: z.array(OpenApproval),
+  asks: z.array(OpenAsk),
   usage: Usage,
   model: z.string().nullable(),
   firstPrompt: z.string().nullable(),
@@ -67,6 +79,7 @@ export function initialState(): SessionState {
     queue: [],
     recentInputs: [],
     approvals: [],
+    asks: [],
     usage: { ...NO_TOKENS, context_tokens: null, context_window: null },
     model: null,
     firstPrompt: null,
@@ -79,4 +92,8 @@ export function combineTokens(a: Tokens, b: Tokens, combine = (x: number, y: num
     cached_tokens: combine(a.cached_tokens, b.cached_tokens),
     output_tokens: combine(a.output_tokens, b.output_tokens),
   };
+}
+
+export function hasCrashed({ end }: SessionState): boolean {
+  return end?.reason === 'crashed' || end?.reason === 'ungoverned';
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { unanswered } from './approvals.ts';
-import type { SessionState } from './state.ts';
+import { openQuestions } from './asks.ts';
+import { hasCrashed, type SessionState } from './state.ts';
 
 export const Status = z.enum(['starting', 'idle', 'running', 'needs_input', 'ended', 'crashed']);
 export type Status = z.infer<typeof Status>;
@@ -9,14 +9,15 @@ export interface Activity {
   status: Status;
   /** What the session waits for, in words for a person. */
   waitingOn: string | null;
+  hasCard?: true;
 }
 
 /** `terminalWait` says why qwen takes no input until somebody acts at the terminal. */
 export function activityOf(state: SessionState, terminalWait: string | null): Activity {
-  if (state.end) return { status: state.end.reason === 'crashed' ? 'crashed' : 'ended', waitingOn: null };
-  const [approval] = unanswered(state);
-  if (approval) return { status: 'needs_input', waitingOn: `an approval of ${approval.tool}` };
+  if (state.end) return { status: hasCrashed(state) ? 'crashed' : 'ended', waitingOn: null };
   if (terminalWait) return { status: 'needs_input', waitingOn: terminalWait };
+  const [question] = openQuestions(state);
+  if (question) return { status: 'needs_input', waitingOn: `an approval of ${question.tool}`, hasCard: true };
   if (!state.ready) return { status: 'starting', waitingOn: null };
   if (state.turn?.stage === 'errored' && !state.turn.ending) {
     return { status: 'running', waitingOn: `the model, which failed and is being retried: ${state.turn.error}` };

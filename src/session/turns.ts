@@ -28,7 +28,7 @@ export function endTurn(state: SessionState, unrecorded = '', otherwise: Outcome
   const { turn } = state;
   if (!turn) return [];
   const outcome = turn.ending?.outcome ?? (turn.stage === 'replied' ? 'completed' : otherwise);
-  const events: SessionEvent[] = state.approvals.map(withdrawApproval);
+  const events: SessionEvent[] = state.approvals.filter(({ background }) => !background).map(withdrawApproval);
   if (unrecorded && outcome !== 'completed') {
     events.push({ type: 'assistant_message', text: unrecorded, interrupted: true, preview: state.preview });
   }
@@ -42,7 +42,7 @@ export function endTurn(state: SessionState, unrecorded = '', otherwise: Outcome
 export function endSession(state: SessionState, reason: EndReason, message: string, unrecorded = ''): SessionEvent[] {
   return [
     ...endTurn(state, unrecorded, reason === 'crashed' ? 'failed' : 'interrupted'),
-    ...(state.turn ? [] : state.approvals.map(withdrawApproval)),
+    ...state.approvals.filter(({ background }) => background ?? !state.turn).map(withdrawApproval),
     ...state.queue.map((input) => withdraw(input, 'The session ended first.')),
     { type: 'session_end', reason, message },
   ];

@@ -52,3 +52,10 @@ export const ErrorBody = z.union([
     .object({ detail: z.json() })
     .transform(({ detail }) => (typeof detail === 'string' ? detail : JSON.stringify(detail))),
 ]);
+
+export const PolicyResult = z.object({
+  result: z.enum(['POLICY_ACTION_ALLOW', 'POLICY_ACTION_DENY', 'POLICY_ACTION_ASK', 'POLICY_ACTION_UNSPECIFIED']),
+  reason: z.string().nullish(),
+});
+
+export const Elicitation = z.object({ status: z.string(), message: z.string().nullish() });

@@ -32,6 +32,8 @@ export const RunnerEvent = z.object({
   content: z.array(ContentBlock).optional().catch(undefined),
   pending_id: z.string().nullish(),
   stable_id: z.string().nullish(),
+  elicitation_id: z.string().nullish(),
+  message: z.string().nullish().catch(undefined),
   data: z.object({ action: z.string().optional() }).optional().catch(undefined),
 });
 export type RunnerEvent = z.infer<typeof RunnerEvent>;

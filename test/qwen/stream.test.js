@@ -9,8 +9,10 @@ const newsIn = (name) => capturedLines(`${name}.ndjson`).flatMap((line) => trans
 test('text and thinking come once, as deltas', () => {
   assert.deepEqual(rows(newsIn('reply-and-thinking'), 'kind', 'text'), [
     ['model_call'],
+    ['reply_start'],
     ['text', 'hi'],
     ['model_call'],
+    ['reply_start'],
     ['thought', 'weighing it up'],
     ['text', 'ok'],
   ]);

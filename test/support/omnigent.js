@@ -26,6 +26,7 @@ export async function startOmnigent({ env = {}, args = [] } = {}) {
   let child;
   const server = {
     url: `http://127.0.0.1:${port}`,
+    kind: 'omnigent',
     headers: {},
     async start() {
       const log = { file: join(home, 'server.log'), append: true };

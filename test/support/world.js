@@ -132,7 +132,7 @@ function sessionOf(world, view) {
   const { id, bridge_dir } = view;
   const session = {
     ...view,
-    web: webSession(world.server, id),
+    web: webSession(world.server.direct ?? world.server, id),
     tui: pane(view.tmux.socket_path),
     status: () => world.json(['status', id]),
     /** What `status` would print, read without starting a process, for waits that poll. */

@@ -1,5 +1,6 @@
 import { Failure } from '../../base/failure.ts';
 import { checkQwenArgs, strayWord } from '../../qwen/args.ts';
+import type { PolicyMode } from '../../session/gate.ts';
 import { MAX_TITLE_LENGTH } from '../../wire/api.ts';
 import { Deadline, type TimeoutOption } from '../deadline.ts';
 import { attach } from '../launch/attach.ts';
@@ -16,6 +17,7 @@ export interface StartOptions extends JsonOption, TimeoutOption {
   continue?: boolean;
   detach?: boolean;
   title?: string;
+  policy: PolicyMode;
 }
 
 export async function run(options: StartOptions, passed: string[], afterSeparator: string[]): Promise<void> {
@@ -24,7 +26,13 @@ export async function run(options: StartOptions, passed: string[], afterSeparato
   checkUsage(options, args);
 
   const deadline = new Deadline(options.timeout).catchSignals();
-  const launched = await launch(options, { server: options.server, title: options.title, args, deadline });
+  const launched = await launch(options, {
+    server: options.server,
+    title: options.title,
+    policy: options.policy,
+    args,
+    deadline,
+  });
   if (!options.detach) {
     const session = await attach(launched, deadline);
     if (options.json) printJson(session);

@@ -14,6 +14,7 @@ export function run(id: string, { json }: JsonOption): void {
     ['waiting for', session.waiting_on],
     ['link', session.url],
     ['server', session.connection?.replace('_', ' ') ?? null],
+    ['policy', session.policy],
     ['folder', session.workspace],
     ['model', session.model],
     ['tokens', `${usage.input_tokens} in (${usage.cached_tokens} cached), ${usage.output_tokens} out`],

@@ -10,7 +10,7 @@ import { chooseServer, connect } from '../server-choice.ts';
 import { requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
 
 /** Creates a session for this folder and starts qwen in it. A failure leaves nothing behind. */
-export async function launchNew({ server: named, title, args, deadline }: LaunchRequest): Promise<Launched> {
+export async function launchNew({ server: named, title, args, policy, deadline }: LaunchRequest): Promise<Launched> {
   const program = await requirePrograms();
   const server = await chooseServer(named);
   const client = await deadline.race(connect(server), server);
@@ -31,7 +31,7 @@ export async function launchNew({ server: named, title, args, deadline }: Launch
       qwen_args: kept,
       withheld_args: withheld,
     });
-    const start = { program, args, chat: { id: chatIdOf(snapshot), exists: false }, size: terminalSize() };
+    const start = { program, args, policy, chat: { id: chatIdOf(snapshot), exists: false }, size: terminalSize() };
     await withLock(fresh.dir, () =>
       startSession(fresh, { ...start, tunnelSecret: newTunnelSecret(), takeOver: { usage: NO_TOKENS } }),
     );

@@ -3,6 +3,7 @@ import { findQwen } from '../../qwen/program.ts';
 import { requireTmux, type Size } from '../../tmux/tmux.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
 import type { RemoteSession } from '../../omnigent/sessions.ts';
+import type { PolicyMode } from '../../session/gate.ts';
 import type { Deadline } from '../deadline.ts';
 
 /** What the user asked of a start or a resume. */
@@ -10,6 +11,7 @@ export interface LaunchRequest {
   server?: string;
   title?: string;
   args: string[];
+  policy: PolicyMode;
   deadline: Deadline;
 }
 

@@ -59,7 +59,7 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
       qwen_args: kept,
       withheld_args: [...missing, ...given.withheld],
     });
-    await startSession(bridge, { ...plan, program, args, size: terminalSize(), tunnelSecret });
+    await startSession(bridge, { ...plan, program, args, policy: request.policy, size: terminalSize(), tunnelSecret });
     return { bridge, started: true };
   });
 }

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import type { Ledger } from '../bridge/ledger.ts';
+import { settleApproval } from '../session/approvals.ts';
+import type { Decision } from '../session/gate.ts';
+import type { OpenApproval } from '../session/state.ts';
+import type { Tmux } from '../tmux/tmux.ts';
+import { agentCallStatus } from './agents.ts';
+import type { GateRequest } from './gate-hooks.ts';
+import { readAgentDialog, readScreen } from './screen.ts';
+
+const LOOK_AGAIN_MS = 400;
+/** After this many looks with no dialog, it was answered at the terminal and its tool is running. */
+const LOOKS_UNTIL_GONE = 5;
+/** qwen refuses a background agent's request at once, unless that agent is set to pass it up. */
+const BACKGROUND_REFUSED_MS = 2000;
+
+const sameInput = (a: object, b: object) => JSON.stringify(a) === JSON.stringify(b);
+
+/** A sub-agent's approvals. qwen raises no request for them, so they are followed by hook, recording and screen. */
+export class AgentDialogs {
+  terminalWait: string | null = null;
+  private looksWithoutDialog = 0;
+  private readonly unconfirmed = new Map<NodeJS.Timeout, GateRequest>();
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly tmux: Tmux,
+  ) {}
+
+  /** Call before the hook gets its reply: then no dialog can show that the journal does not know of. */
+  hookAnswered(request: GateRequest, decision: Decision): void {
+    const { moment, subject, caller } = request;
+    if (!subject.agent_id) return;
+    const isThisCall = (other: Pick<OpenApproval, 'agent_id' | 'tool' | 'input'>) =>
+      other.agent_id === subject.agent_id && other.tool === subject.tool && sameInput(other.input, subject.input);
+    if (moment !== 'consent') {
+      const accepted = this.open().find(isThisCall);
+      if (accepted) this.ledger.record([settleApproval(accepted, true)]);
+      for (const [timer, waiting] of this.unconfirmed) if (isThisCall(waiting.subject)) this.forget(timer);
+    }
+    if (decision.action !== (moment === 'consent' ? 'pass' : 'ask')) return;
+    if (caller === 'agent') return this.ask(request);
+    const timer = setTimeout(() => {
+      this.forget(timer);
+      if (!agentCallStatus(this.ledger.state.chat, subject)) this.ask(request);
+    }, BACKGROUND_REFUSED_MS);
+    this.unconfirmed.set(timer, request);
+  }
+
+  /** Returns how soon to call again, while any is open. */
+  async follow(): Promise<number | undefined> {
+    for (const approval of this.open()) {
+      const status = agentCallStatus(this.ledger.state.chat, approval);
+      if (status) this.ledger.record([settleApproval(approval, status !== 'cancelled')]);
+    }
+    const before = this.open();
+    if (before.length === 0) {
+      this.terminalWait = null;
+      this.looksWithoutDialog = 0;
+      return undefined;
+    }
+    const capture = await this.tmux.capture();
+    if (this.open().some((approval, index) => approval !== before[index])) return 0;
+    const dialog = readAgentDialog(capture.lines);
+    this.looksWithoutDialog = dialog || readScreen(capture).confirming ? 0 : this.looksWithoutDialog + 1;
+    if (this.looksWithoutDialog >= LOOKS_UNTIL_GONE) {
+      this.ledger.record(
+        this.open().flatMap((approval) => (approval.background ? [] : settleApproval(approval, true))),
+      );
+    }
+
+    const shown = dialog && this.identify(dialog.body);
+    if (dialog && shown?.answer) {
+      await this.tmux.press(shown.answer.allowed ? dialog.yes : dialog.no);
+      if (this.open().includes(shown)) this.ledger.record([settleApproval(shown, shown.answer.allowed)]);
+    }
+    const isStuck = !shown && this.open().some(({ answer, background }) => answer ?? background);
+    this.terminalWait = isStuck ? "the terminal, the only safe place to answer this sub-agent's request" : null;
+    return LOOK_AGAIN_MS;
+  }
+
+  /** The dialog has no id. It is known when only one can be showing, or by a command that it shows whole. */
+  private identify(body: string): OpenApproval | undefined {
+    const { approvals } = this.ledger.state;
+    const squeezed = (text: unknown) => String(text).replaceAll(/\s/g, '');
+    const matches = approvals.filter(
+      ({ input }) => approvals.length === 1 || squeezed(input.command) === squeezed(body),
+    );
+    return matches.length === 1 && matches[0]?.agent_id ? matches[0] : undefined;
+  }
+
+  private ask({ subject: { tool, input, agent_id }, caller, callId }: GateRequest): void {
+    const background = caller === 'background' || undefined;
+    this.ledger.record([
+      { type: 'approval_asked', approval_id: randomUUID(), call_id: callId ?? '', tool, input, agent_id, background },
+    ]);
+  }
+
+  private forget(timer: NodeJS.Timeout): void {
+    clearTimeout(timer);
+    this.unconfirmed.delete(timer);
+  }
+
+  private open(): OpenApproval[] {
+    return this.ledger.state.approvals.filter(({ agent_id }) => agent_id);
+  }
+}

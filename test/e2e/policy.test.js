@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { calls, shell, textOf, tool } from '../support/model.js';
+import { ASK_REASON, DENY_REASON, govern, MARKS } from '../support/policies.js';
+import { until } from '../support/wait.js';
+import { createWorld, readFile, writeFile } from '../support/world.js';
+
+let world, model, session, web, tui;
+before(async () => {
+  world = await createWorld();
+  session = await world.start();
+  await govern(world.server, session.id);
+  ({ model } = world);
+  ({ web, tui } = session);
+});
+after(() => world.close());
+
+const append = (name) => shell(`echo x >> ${name}`);
+const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
+const toldModel = (word) => textOf(model.asked(word).at(-1).messages.at(-1));
+const verdictsOf = (events, phase = 'tool_call') =>
+  events
+    .filter((event) => event.type === 'policy_verdict' && event.phase === phase)
+    .map(({ verdict, by }) => `${verdict} by ${by}`);
+
+test('a denied call does not run, nobody is asked, and the model and the web are told why', async () => {
+  const word = model.script(calls(append(MARKS.deny)));
+  const events = await session.ask(word);
+  assert.equal(runsOf(MARKS.deny), 0);
+  assert.deepEqual(verdictsOf(events), ['deny by policy']);
+  assert.ok(!events.some(({ type }) => type === 'approval_asked'));
+  assert.ok(toldModel(word).includes(DENY_REASON));
+  assert.ok((await web.lines(word)).includes('notice: policy_denied'));
+});
+
+test("an allowed call still needs qwen's own consent, and is evaluated once", async () => {
+  const word = model.script(calls(append('allowed')));
+  await web.send(word);
+  const [card] = await web.awaitCards();
+  assert.equal(runsOf('allowed'), 0);
+  await web.answer(card, 'accept');
+  assert.deepEqual(verdictsOf(await session.turnOver(word)), ['allow by policy']);
+  assert.equal(runsOf('allowed'), 1);
+});
+
+const ANSWERS = {
+  'allow by web': (card) => web.answer(card, 'accept'),
+  'deny by web': (card) => web.answer(card, 'decline'),
+  'allow by terminal': () => tui.press('1'),
+  'deny by terminal': () => tui.press('Escape'),
+};
+for (const [verdict, answer] of Object.entries(ANSWERS)) {
+  test(`an ASK is one question with its reason: ${verdict}`, async () => {
+    const name = `${MARKS.ask}-${verdict.replaceAll(' ', '-')}`;
+    const word = model.script(calls(append(name)));
+    await web.send(word);
+    await until(() => session.journal('approval_asked').some(({ input }) => input.command?.endsWith(name)));
+    await tui.sees(new RegExp(`${ASK_REASON}[^]*1\\. Yes`));
+    const [card] = await web.awaitCards();
+    assert.ok(card.message.includes(ASK_REASON));
+    await answer(card);
+
+    const events = await session.turnOver(word);
+    assert.deepEqual(verdictsOf(events), ['ask by policy', verdict]);
+    assert.equal(events.filter(({ type }) => type === 'approval_asked').length, 1);
+    assert.equal(runsOf(name), Number(verdict.startsWith('allow')));
+    await web.awaitCards(0);
+  });
+}
+
+test('an ASK that is queued behind another gets its turn', async () => {
+  const names = [`${MARKS.ask}-first`, `${MARKS.ask}-second`];
+  const word = model.script(calls(...names.map(append)));
+  await web.send(word);
+  await until(() => session.peek().pending_approvals.length === 2);
+  for (const name of names) {
+    const cardFor = async () => (await web.cards()).find(({ content_preview }) => content_preview.includes(name));
+    await web.answer(await until(cardFor), 'accept');
+  }
+  await session.turnOver(word);
+  assert.deepEqual(names.map(runsOf), [1, 1]);
+});
+
+test('a read, which qwen approves itself, is governed in both directions', async () => {
+  const barred = writeFile(join(world.workspace, `${MARKS.deny}.txt`), 'barred by name');
+  const leaky = writeFile(join(world.workspace, 'leaky.txt'), `barred by content ${MARKS.denyResult}`);
+  const word = model.script(calls(tool('read_file', { file_path: barred }), tool('read_file', { file_path: leaky })));
+  const events = await session.ask(word);
+  assert.doesNotMatch(JSON.stringify(model.asked(word).at(-1).messages), /barred by/);
+  assert.deepEqual(verdictsOf(events).sort(), ['allow by policy', 'deny by policy']);
+  assert.deepEqual(verdictsOf(events, 'tool_result'), ['deny by policy']);
+});
+
+test('a typed prompt is denied, or held until a person allows it', async () => {
+  await tui.submit(MARKS.denyPrompt);
+  assert.equal((await session.turnOver(MARKS.denyPrompt)).at(-1).outcome, 'denied');
+  await tui.sees(DENY_REASON);
+  assert.equal(model.asked(MARKS.denyPrompt).length, 0);
+
+  await tui.submit(MARKS.askPrompt);
+  const [card] = await web.awaitCards();
+  assert.equal(model.asked(MARKS.askPrompt).length, 0);
+  await web.answer(card, 'accept');
+  assert.deepEqual(verdictsOf(await session.turnOver(MARKS.askPrompt), 'prompt'), ['ask by policy', 'allow by web']);
+  assert.equal(model.asked(MARKS.askPrompt).length, 1);
+});
+
+test('in yolo mode a denial holds and an ASK is asked', async () => {
+  await session.ask('/approval-mode yolo');
+  const names = ['yolo', `yolo-${MARKS.deny}`, `yolo-${MARKS.ask}`];
+  const word = model.script(...names.map((name) => calls(append(name))));
+  await web.send(word);
+  const [card] = await web.awaitCards();
+  assert.deepEqual(names.map(runsOf), [1, 0, 0]);
+  await web.answer(card, 'accept');
+  await session.turnOver(word);
+  assert.deepEqual(names.map(runsOf), [1, 0, 1]);
+});

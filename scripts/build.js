@@ -9,13 +9,14 @@ rmSync(`${root}dist`, { recursive: true, force: true });
 // itself, because code finds its sibling programs relative to its own file.
 await build({
   absWorkingDir: root,
-  entryPoints: { cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', server: 'src/server/main.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
+  external: ['libsql'],
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,

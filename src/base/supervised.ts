@@ -1,6 +1,17 @@
 import { join } from 'node:path';
+import { Failure, messageOf } from './failure.ts';
 import { readText } from './files.ts';
 import { isHeld } from './lifeline.ts';
+
+export const LISTENER_FD = 4;
+
+/** For a supervised program: the last line that it writes at a crash is what the user is shown. */
+export function reportCrashes(): void {
+  process.on('uncaughtException', (error) => {
+    console.error(`${error.stack}\n${error instanceof Failure ? `${error.message} ${error.hint}` : messageOf(error)}`);
+    process.exit(1);
+  });
+}
 
 /** What a supervised program leaves on disk for others to ask about it. */
 export class Supervised {

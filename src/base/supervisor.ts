@@ -1,16 +1,22 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
+import type { Server } from 'node:net';
+import type { Stream } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Supervised } from './supervised.ts';
 import script from './supervise.sh';
 
+export async function createLifeline(path: string): Promise<void> {
+  if (!existsSync(path)) await execa('mkfifo', ['-m', '600', path]);
+}
+
 /**
  * Starts one of our built programs under a shell loop that restarts it, detached from this process.
- * The lifeline is held from the moment this returns.
+ * The lifeline is held from the moment this returns. The program finds `listener` at LISTENER_FD.
  */
-export async function supervise(files: Supervised, program: string, args: string[]): Promise<void> {
-  if (!existsSync(files.lifeline)) await execa('mkfifo', ['-m', '600', files.lifeline]);
+export async function supervise(files: Supervised, program: string, args: string[], listener?: Server): Promise<void> {
+  await createLifeline(files.lifeline);
   rmSync(files.gaveUp, { force: true });
   const errors = openSync(files.errors, 'w', 0o600);
   const lifeline = openSync(files.lifeline, 'r+');
@@ -19,7 +25,7 @@ export async function supervise(files: Supervised, program: string, args: string
   spawn('/bin/sh', ['-c', script, `omni-qwen-${program}`, files.gaveUp, ...command], {
     cwd: '/',
     detached: true,
-    stdio: ['ignore', errors, errors, lifeline],
+    stdio: ['ignore', errors, errors, lifeline, (listener as Stream | undefined) ?? 'ignore'],
   }).unref();
   closeSync(errors);
   closeSync(lifeline);

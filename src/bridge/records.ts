@@ -6,11 +6,20 @@ import { Status } from '../session/status.ts';
 
 const version = z.literal(1);
 
+/** A server, and how to sign in to it. */
+export const ServerChoice = z.object({
+  server: z.string(),
+  built_in: z.boolean(),
+  /** Of the token in the environment, if that was meant for this server. */
+  env_token_digest: z.string().nullable(),
+});
+export type ServerChoice = z.infer<typeof ServerChoice>;
+
 /** session.json: what holds for the whole life of a session. */
 export const SessionRecord = z.object({
   version,
   id: z.string(),
-  server: z.string(),
+  ...ServerChoice.shape,
   workspace: z.string(),
   title: z.string().nullable(),
   /** Without secrets and without a first prompt. */

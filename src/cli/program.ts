@@ -13,6 +13,11 @@ function seconds(text: string): number {
   throw new InvalidArgumentError('Give a number of seconds above 0.');
 }
 
+function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) > 0 && Number(text) < 65536) return Number(text);
+  throw new InvalidArgumentError('Give a port from 1 to 65535.');
+}
+
 const timeoutOption = () => new Option('--timeout <seconds>', 'give up waiting after this long').argParser(seconds);
 
 function commands(): Command {
@@ -36,6 +41,12 @@ function commands(): Command {
   add('stop <id>', 'end a session', 'omni-qwen stop 3f2a', () => import('./commands/stop.ts')).addOption(
     timeoutOption(),
   );
+  add(
+    'serve',
+    'run the built-in server, or print its link',
+    'omni-qwen serve',
+    () => import('./commands/serve.ts'),
+  ).option('--port <number>', 'the loopback port to listen on', port);
   return program;
 }
 
@@ -49,7 +60,7 @@ function startCommand(others: Command): Command {
     .usage('[options] [qwen options] [-- qwen args]\n       omni-qwen <command> [options]')
     .description('Start qwen, attach this terminal, and mirror the session to a server. Other options go to qwen.')
     .version(manifest.version, '-v, --version')
-    .option('--server <url>', 'the server (also OMNI_QWEN_SERVER)')
+    .option('--server <url>', 'the server, or "local" (also OMNI_QWEN_SERVER)')
     .option('-r, --resume [id]', 'attach to a session, or relaunch it with its history; no id opens a picker')
     .addOption(new Option('-c, --continue', "resume this folder's latest session").conflicts('resume'))
     .option('--detach', 'start, wait until qwen is ready, print the id and return')

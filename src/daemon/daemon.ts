@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { pollFor } from '../base/timing.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
 import { Ledger } from '../bridge/ledger.ts';
-import { Client } from '../omnigent/client.ts';
+import { clientFor } from '../omnigent/credentials.ts';
 import { RemoteSession } from '../omnigent/sessions.ts';
 import { activityOf } from '../session/status.ts';
 import { ControlSocket } from './control.ts';
@@ -22,14 +22,14 @@ const LINGER_MS = 10 * 60_000;
 /** Serves one session until qwen has ended and the server knows all of it. It may be killed at any point. */
 export async function runDaemon(bridge: Bridge): Promise<void> {
   const log = new Log(bridge.log);
-  const { id, server: address, workspace } = required(bridge.session);
+  const { id, workspace, ...choice } = required(bridge.session);
   const { runner_id, chat_id, recording_offset, usage, policy } = required(bridge.launch);
   const ledger = new Ledger(bridge);
   const { state } = ledger;
   if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
   log.info(`The daemon started at event ${state.seq}.`);
 
-  const remote = new RemoteSession(new Client(address), id);
+  const remote = new RemoteSession(clientFor(choice), id);
   const qwen = new QwenSide(ledger, log);
   const activity = () => activityOf(state, qwen.terminalWait);
   const server = new ServerSide(ledger, remote, activity, log);

@@ -4,21 +4,20 @@ import { supervise } from '../base/supervisor.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
 import type { LaunchRecord } from '../bridge/records.ts';
 import { makeSocketDir } from '../bridge/sockets.ts';
-import { sessionLink } from '../omnigent/address.ts';
 import { runnerIdOf } from '../omnigent/identity.ts';
 import { launchQwen, type QwenLaunch } from '../qwen/launch.ts';
 
-export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size' | 'policy'> {
+export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size' | 'policy' | 'link'> {
   tunnelSecret: string;
   takeOver: Pick<LaunchRecord, 'usage' | 'recording_offset'>;
 }
 
 /** Starts qwen and its daemon for a stored session that is not running. It needs no terminal. */
 export async function startSession(bridge: Bridge, { tunnelSecret, takeOver, ...qwen }: Start): Promise<void> {
-  const { id, server, workspace } = required(bridge.session);
+  const { workspace } = required(bridge.session);
   const socketDir = makeSocketDir();
   try {
-    await launchQwen(bridge, { ...qwen, workspace, socketDir, link: sessionLink(server, id) });
+    await launchQwen(bridge, { ...qwen, workspace, socketDir });
   } catch (error) {
     rmSync(socketDir, { recursive: true, force: true });
     throw error;

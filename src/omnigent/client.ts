@@ -39,6 +39,11 @@ export function isRefusal(error: unknown, status?: number): error is ServerError
   );
 }
 
+export interface Credentials {
+  /** Asked before every request. */
+  token(): Promise<string | undefined>;
+}
+
 export interface RequestOptions {
   body?: unknown;
   signal?: AbortSignal;
@@ -59,10 +64,14 @@ function retryAfterMs(header: unknown): number | undefined {
 export class Client {
   readonly dispatcher: Dispatcher = new Agent();
 
-  constructor(readonly server: string) {}
+  constructor(
+    readonly server: string,
+    private readonly credentials?: Credentials,
+  ) {}
 
-  headers(): Promise<Record<string, string>> {
-    return Promise.resolve({ origin: 'omnigent://internal' });
+  async headers(): Promise<Record<string, string>> {
+    const token = await this.credentials?.token();
+    return { origin: 'omnigent://internal', ...(token ? { authorization: `Bearer ${token}` } : {}) };
   }
 
   /** An empty reply is read as null. */

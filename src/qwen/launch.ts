@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { execa } from 'execa';
 import { makePrivateFolder } from '../base/files.ts';
 import { requireProgram } from '../base/programs.ts';
+import { createLifeline } from '../base/supervisor.ts';
 import type { Bridge } from '../bridge/bridge.ts';
 import { controlSocketIn, tmuxSocketIn } from '../bridge/sockets.ts';
 import type { PolicyMode } from '../session/gate.ts';
@@ -47,7 +47,7 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   writeFileSync(files.hook, hookScript);
   writeFileSync(files.settings, JSON.stringify(settings), { mode: 0o600 });
   writeFileSync(files.input, '', { mode: 0o600 });
-  await execa('mkfifo', ['-m', '600', bridge.qwenLifeline]);
+  await createLifeline(bridge.qwenLifeline);
 
   const command = [
     ...restoreShellVariables(launch.program),

@@ -27,6 +27,9 @@ const escapeWord = (word: string) => word.replace(/;$/, '\\;');
 /** Keeps "#[" in a status text from being read as a style. */
 const escapeStatus = (text: string) => text.replaceAll('#', '##');
 
+/** A link may hold a sign-in ticket, so it goes through a file and not a command line. */
+const linkSetting = (link: string) => `set -g @link '${escapeStatus(link).replaceAll("'", '%27')}'\n`;
+
 /** One private tmux server. It reads no configuration but ours, and knows no other server. */
 export class Tmux {
   constructor(readonly socket: string) {}
@@ -40,12 +43,10 @@ export class Tmux {
     link: string;
   }): Promise<number> {
     const { command, cwd, env, size, link } = options;
-    const configFile = `${this.socket}.conf`;
-    replaceFile(configFile, config);
+    const configFile = this.writeConfig(`${config}${linkSetting(link)}`);
     const dimensions = ['-x', String(size.columns), '-y', String(Math.max(size.rows - 1, 1))];
     const args = this.argsFor([
       ['new-session', '-d', '-s', TARGET, ...dimensions, '-P', '-F', '#{pid}', '--', ...command],
-      ['set', '-g', '@link', escapeStatus(link)],
     ]);
     // The environment is inherited and never passed with -e, which would show it in the process list.
     const { stdout } = await execa('tmux', ['-f', configFile, ...args], {
@@ -109,12 +110,21 @@ export class Tmux {
     await execa('tmux', args, { input: text, timeout: 10_000 });
   }
 
+  async showLink(link: string): Promise<void> {
+    await this.run(['source-file', this.writeConfig(linkSetting(link))]);
+  }
+
   async showState(text: string): Promise<void> {
     await this.run(['set', '-g', '@state', escapeStatus(text)]);
   }
 
   async kill(): Promise<void> {
     await this.run(['kill-server']).catch(() => {});
+  }
+
+  private writeConfig(text: string): string {
+    replaceFile(`${this.socket}.conf`, text);
+    return `${this.socket}.conf`;
   }
 
   private argsFor(commands: string[][]): string[] {

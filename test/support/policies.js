@@ -11,7 +11,7 @@ export const MARKS = {
 export const DENY_REASON = 'The test policy forbids this.';
 export const ASK_REASON = 'The test policy wants a second look.';
 
-const RULES = [
+export const RULES = [
   { on: 'call', pattern: MARKS.deny, action: 'deny', reason: DENY_REASON },
   { on: 'call', pattern: MARKS.ask, action: 'ask', reason: ASK_REASON },
   { on: 'prompt', pattern: MARKS.denyPrompt, action: 'deny', reason: DENY_REASON },
@@ -40,6 +40,8 @@ export function addStockPolicy(server, sessionId, handler, factory_params) {
 
 /** Puts a session under the test policy, in the way of the server under test. */
 export async function govern(server, sessionId) {
+  // The built-in server has these rules in its file from the start.
+  if (server.kind === 'built-in') return;
   const branches = RULES.map(
     ({ on, pattern, action, reason }) =>
       `${CEL_CONDITIONS[on](pattern)} ? ${JSON.stringify({ result: action.toUpperCase(), reason })} : `,

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
+import { readFile, writeFile } from './files.js';
 import { MODEL, startModel } from './model.js';
 import { OMNIGENT_QUIET } from './omnigent.js';
 import { OMNI_QWEN, QWEN, scratchFolder } from './paths.js';
@@ -18,22 +19,19 @@ export const QWEN_SETTINGS = {
   tools: { approvalMode: 'default' },
 };
 
-export function writeFile(path, content, options) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, typeof content === 'string' ? content : JSON.stringify(content), options);
-  return path;
-}
+export { readFile, writeFile };
 
-export const readFile = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
+/** As a world's `server`: none is named, so the built-in one starts by itself. */
+export const NO_SERVER = {};
 
 /** A user's machine: its own HOME, a workspace, the scripted model and a server. `close` leaves no process. */
-export async function createWorld({ server: given, settings = {}, env: extraEnv = {} } = {}) {
+export async function createWorld({ server: given, settings = {}, env: extraEnv = {}, fallback } = {}) {
   const root = scratchFolder();
   const [home, workspace, tmp] = ['home', 'work', 'tmp'].map((name) => join(root, name));
   for (const folder of [workspace, tmp]) mkdirSync(folder);
   writeFile(join(home, '.qwen/settings.json'), { ...QWEN_SETTINGS, ...settings });
   const server = given ?? (await sharedServer());
-  const model = await startModel();
+  const model = await startModel({ fallback });
   const terminals = [];
   const env = {
     PATH: process.env.PATH,

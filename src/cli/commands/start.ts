@@ -1,4 +1,5 @@
 import { Failure } from '../../base/failure.ts';
+import { required } from '../../bridge/bridge.ts';
 import { checkQwenArgs, strayWord } from '../../qwen/args.ts';
 import type { PolicyMode } from '../../session/gate.ts';
 import { MAX_TITLE_LENGTH } from '../../wire/api.ts';
@@ -7,6 +8,7 @@ import { attach } from '../launch/attach.ts';
 import { awaitReady } from '../launch/boot.ts';
 import { launchNew } from '../launch/create.ts';
 import type { Launched, LaunchRequest } from '../launch/request.ts';
+import { shownLink } from '../link.ts';
 import { parseReference } from '../lookup.ts';
 import { note, print, printJson, type JsonOption } from '../output.ts';
 import { viewOf } from '../view.ts';
@@ -42,8 +44,9 @@ export async function run(options: StartOptions, passed: string[], afterSeparato
   const session = viewOf(launched.bridge);
   if (session.waiting_on)
     note(`qwen is waiting for ${session.waiting_on}. Attach with: omni-qwen --resume ${session.id}`);
-  if (options.json) printJson(session);
-  else print(session.id);
+  if (options.json) return printJson(session);
+  print(session.id);
+  if (process.stderr.isTTY) note(await shownLink(required(launched.bridge.session), session.id));
 }
 
 function checkUsage({ detach, title }: StartOptions, args: string[]): void {

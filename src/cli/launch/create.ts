@@ -6,14 +6,15 @@ import { createSession, RemoteSession } from '../../omnigent/sessions.ts';
 import { storableArgs } from '../../qwen/args.ts';
 import { NO_TOKENS } from '../../session/state.ts';
 import { removeSession } from '../lifecycle.ts';
+import { shownLink } from '../link.ts';
 import { chooseServer, connect } from '../server-choice.ts';
 import { requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
 
 /** Creates a session for this folder and starts qwen in it. A failure leaves nothing behind. */
 export async function launchNew({ server: named, title, args, policy, deadline }: LaunchRequest): Promise<Launched> {
   const program = await requirePrograms();
-  const server = await chooseServer(named);
-  const client = await deadline.race(connect(server), server);
+  const choice = await chooseServer(named);
+  const client = await deadline.race(connect(choice), choice.server);
   const workspace = process.cwd();
   const snapshot = await createSession(client, { workspace, title });
   const created = new RemoteSession(client, snapshot.id);
@@ -25,13 +26,21 @@ export async function launchNew({ server: named, title, args, policy, deadline }
     fresh.session.write({
       version: 1,
       id: snapshot.id,
-      server,
+      ...choice,
       workspace,
       title: title ?? null,
       qwen_args: kept,
       withheld_args: withheld,
     });
-    const start = { program, args, policy, chat: { id: chatIdOf(snapshot), exists: false }, size: terminalSize() };
+    const link = await shownLink(choice, snapshot.id);
+    const start = {
+      link,
+      program,
+      args,
+      policy,
+      chat: { id: chatIdOf(snapshot), exists: false },
+      size: terminalSize(),
+    };
     await withLock(fresh.dir, () =>
       startSession(fresh, { ...start, tunnelSecret: newTunnelSecret(), takeOver: { usage: NO_TOKENS } }),
     );

@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { Failure } from '../../base/failure.ts';
 import { excerpt, printable } from '../../base/text.ts';
 import { Bridge } from '../../bridge/bridge.ts';
-import { normaliseServer } from '../../omnigent/address.ts';
-import { Client } from '../../omnigent/client.ts';
+import { clientFor } from '../../omnigent/credentials.ts';
 import { isInUse } from '../../omnigent/holder.ts';
 import { listSessions, RemoteSession } from '../../omnigent/sessions.ts';
 import type { Snapshot } from '../../wire/api.ts';
@@ -25,7 +24,7 @@ type Listed = Snapshot & { inUse: boolean };
 
 /** The server's list does not say whose runner is online, so that takes a second request. */
 async function serverSessions(named: string | undefined): Promise<Listed[]> {
-  const client = new Client(await chooseServer(named));
+  const client = clientFor(await chooseServer(named));
   const sessions = await listSessions(client);
   if (sessions.length === 0) return [];
   const path = `/health?session_ids=${sessions.map(({ id }) => id).join()}`;
@@ -43,7 +42,8 @@ const stateOnServer = (session: Listed | undefined) => (session?.inUse ? 'live e
 
 /** This machine's sessions and the server's, the newest first. Without the server, the local ones still resume or attach. */
 async function candidates(named: string | undefined): Promise<Candidate[]> {
-  const local = viewsOf(Bridge.list()).filter(({ server }) => named === undefined || server === normaliseServer(named));
+  const only = named === undefined ? undefined : (await chooseServer(named)).server;
+  const local = viewsOf(Bridge.list()).filter(({ server }) => only === undefined || server === only);
   const remote = await serverSessions(named).catch((error: unknown) => {
     if (local.length === 0) throw error;
     return [];

@@ -1,16 +1,16 @@
 import { withLock } from '../../base/lock.ts';
 import { Bridge, required } from '../../bridge/bridge.ts';
 import { ensureDaemon, startSession } from '../../daemon/start.ts';
-import { normaliseServer } from '../../omnigent/address.ts';
 import { newTunnelSecret, runnerLabel } from '../../omnigent/identity.ts';
 import { RemoteSession } from '../../omnigent/sessions.ts';
 import { storableArgs } from '../../qwen/args.ts';
 import { QwenProcess } from '../../qwen/process.ts';
 import { SessionId } from '../../wire/api.ts';
 import { awaitEnd, hasEnded } from '../lifecycle.ts';
+import { shownLink } from '../link.ts';
 import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { note } from '../output.ts';
-import { chooseServer, connect } from '../server-choice.ts';
+import { chooseServer, connect, knownServer } from '../server-choice.ts';
 import { planRelaunch } from './relaunch-plan.ts';
 import { requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
 
@@ -23,9 +23,9 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
   const id = stored?.id ?? SessionId.safeParse(reference.id).data;
   if (!id) throw noSuchSession(reference.id);
   const program = await requirePrograms();
-  const named = request.server ?? reference.server;
-  const server = named === undefined && stored ? normaliseServer(stored.server) : await chooseServer(named);
-  const remote = new RemoteSession(await request.deadline.race(connect(server), server), id);
+  const known = stored ?? (reference.server === undefined ? undefined : { server: reference.server });
+  const choice = await (known && request.server === undefined ? knownServer(known) : chooseServer(request.server));
+  const remote = new RemoteSession(await request.deadline.race(connect(choice), choice.server), id);
   // Looked at before anything is stored, so that a refusal leaves no folder behind.
   if (!local) await planRelaunch(remote, undefined);
 
@@ -53,13 +53,22 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
     bridge.session.write({
       version: 1,
       id,
-      server,
+      ...choice,
       workspace,
       title: request.title ?? title,
       qwen_args: kept,
       withheld_args: [...missing, ...given.withheld],
     });
-    await startSession(bridge, { ...plan, program, args, policy: request.policy, size: terminalSize(), tunnelSecret });
+    const link = await shownLink(choice, id);
+    await startSession(bridge, {
+      ...plan,
+      link,
+      program,
+      args,
+      policy: request.policy,
+      size: terminalSize(),
+      tunnelSecret,
+    });
     return { bridge, started: true };
   });
 }
@@ -69,6 +78,13 @@ async function rejoin(bridge: Bridge, { args }: LaunchRequest): Promise<boolean>
   if (!(await qwen.isRunning())) return false;
   await qwen.restoreSocket();
   await ensureDaemon(bridge);
+  const session = required(bridge.session);
+  // The ticket in the status line's link may be used up.
+  if (session.built_in)
+    await shownLink(session, session.id).then(
+      (link) => qwen.tmux.showLink(link),
+      () => {},
+    );
   if (args.length > 0) note("The session is running already, so qwen's options were not applied.");
   return true;
 }

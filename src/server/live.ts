@@ -1,0 +1,27 @@
+import type { Context } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import type { LiveEvent, Session } from './session.ts';
+
+const HEARTBEAT_MS = 15_000;
+/** A viewer this far behind is cut off, and catches up when it comes back. */
+const MAX_UNSENT_CHARS = 32 * 1024 * 1024;
+
+/** A session's live events, starting with where it stands. */
+export function liveStream(context: Context, session: Session): Response {
+  return streamSSE(context, async (stream) => {
+    let unsent = 0;
+    const send = (event: LiveEvent) => {
+      const text = `data: ${JSON.stringify(event)}\n\n`;
+      unsent += text.length;
+      if (unsent > MAX_UNSENT_CHARS) stream.abort();
+      else void stream.write(text).then(() => (unsent -= text.length));
+    };
+    send({ type: 'session.updated', session: session.snapshot() });
+    if (session.preview) send({ type: 'response.output_text.delta', ...session.preview });
+    session.on('live', send);
+    const heartbeat = setInterval(send, HEARTBEAT_MS, { type: 'session.heartbeat' });
+    await new Promise<void>((resolve) => stream.onAbort(resolve));
+    clearInterval(heartbeat);
+    session.off('live', send);
+  });
+}

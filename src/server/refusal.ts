@@ -1,0 +1,12 @@
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+
+/** An answer of the form `{error: {code, message}}`, as Omnigent gives. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: ContentfulStatusCode,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,23 +1,38 @@
-// Builds, then runs the test files that are named, or all of them, against one shared server.
+// Usage: node scripts/test.js [--more] [FILE...]
+// By default: the unit tests, and the end-to-end tests against the built-in server.
+// With --more: the end-to-end tests against the real Omnigent, the browser tests, and the long tests against both.
+// Named files run against the server in TEST_SERVER (built-in or omnigent).
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { execa } from 'execa';
-import { ROOT } from '../test/support/paths.js';
-import { startOwnServer } from '../test/support/servers.js';
+import { dirname, join } from 'node:path';
+import './setup.js';
 
-await import('./build.js');
+const { execa } = await import('execa');
+const { ROOT } = await import('../test/support/paths.js');
+const { SERVER_KIND, SERVERS } = await import('../test/support/servers.js');
 
-const named = process.argv.slice(2);
 const all = readdirSync(join(ROOT, 'test'), { recursive: true }).filter((name) => name.endsWith('.test.js'));
-const files = named.length > 0 ? named : all.sort().map((name) => join('test', name));
+const under = (...folders) => all.filter((name) => folders.includes(dirname(name))).map((name) => join('test', name));
+const units = all.filter((name) => !name.startsWith('e2e/')).map((name) => join('test', name));
 
-const server = await startOwnServer();
-const flags = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
-const { exitCode } = await execa(process.execPath, [...flags, ...files], {
-  cwd: ROOT,
-  env: { TEST_SHARED_SERVER: JSON.stringify(server) },
-  stdio: 'inherit',
-  reject: false,
-});
-await server.close();
-process.exitCode = exitCode ?? 1;
+function plan(words) {
+  if (words.length === 0) return [['built-in', [...under('e2e', 'e2e/built-in'), ...units]]];
+  if (words[0] !== '--more') return [[SERVER_KIND, words]];
+  return [
+    ['omnigent', under('e2e', 'e2e/omnigent', 'e2e/long')],
+    ['built-in', under('e2e/browser', 'e2e/install', 'e2e/long')],
+  ];
+}
+
+for (const [kind, files] of plan(process.argv.slice(2))) {
+  console.log(`Running ${files.length} test files against the ${kind} server.`);
+  const server = await SERVERS[kind]();
+  const flags = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
+  const { exitCode = 1 } = await execa(process.execPath, [...flags, ...files], {
+    cwd: ROOT,
+    env: { TEST_SHARED_SERVER: JSON.stringify(server) },
+    stdio: 'inherit',
+    reject: false,
+  });
+  await server.close();
+  process.exitCode ||= exitCode;
+}

@@ -11,7 +11,7 @@ const text = z.union([z.string(), z.number().transform(String)], 'Expected text'
 
 const Pattern = text.transform((source, context) => {
   try {
-    return new RegExp(source, 'm');
+    return new RegExp(source);
   } catch (error) {
     context.addIssue({ code: 'custom', message: messageOf(error) });
     return z.NEVER;

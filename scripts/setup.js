@@ -19,8 +19,9 @@ function fail(message) {
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   console.error('Installing the dependencies.');
-  const install = ['npm', 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error'];
-  if (!succeeds(install)) fail('The dependencies could not be installed. Run: npm ci');
+  // Not `npm ci`: it refuses a lock file that lacks some of qwen's optional packages for other platforms.
+  const install = ['npm', 'install', '--no-save', '--include=dev', '--ignore-scripts', '--loglevel=error'];
+  if (!succeeds(install)) fail('The dependencies could not be installed. Run: npm install');
 }
 
 const { tsImport } = await import('tsx/esm/api');

@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
 import type { Server } from 'node:net';
-import type { Stream } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Supervised } from './supervised.ts';
 import script from './supervise.sh';
+
+/** Node has no public way to hand a listening socket to a program that is not Node. */
+const descriptorOf = (listener: Server) => (listener as Server & { _handle: { fd: number } })._handle.fd;
 
 export async function createLifeline(path: string): Promise<void> {
   if (!existsSync(path)) await execa('mkfifo', ['-m', '600', path]);
@@ -25,7 +27,7 @@ export async function supervise(files: Supervised, program: string, args: string
   spawn('/bin/sh', ['-c', script, `omni-qwen-${program}`, files.gaveUp, ...command], {
     cwd: '/',
     detached: true,
-    stdio: ['ignore', errors, errors, lifeline, (listener as Stream | undefined) ?? 'ignore'],
+    stdio: ['ignore', errors, errors, lifeline, listener ? descriptorOf(listener) : 'ignore'],
   }).unref();
   closeSync(errors);
   closeSync(lifeline);

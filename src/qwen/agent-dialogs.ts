@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { pollFor } from '../base/timing.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { settleApproval } from '../session/approvals.ts';
 import type { Decision } from '../session/gate.ts';
@@ -6,9 +7,12 @@ import type { OpenApproval } from '../session/state.ts';
 import type { Tmux } from '../tmux/tmux.ts';
 import { agentCallStatus } from './agents.ts';
 import type { GateRequest } from './gate-hooks.ts';
-import { readAgentDialog, readScreen } from './screen.ts';
+import { readAgentDialog, readScreen, type AgentDialog } from './screen.ts';
 
 const LOOK_AGAIN_MS = 400;
+/** A dialog that has only just been drawn, or is about to go, drops a key or leaves it to the next one. */
+const STEADY_MS = 300;
+const REDRAW_WITHIN_MS = 5000;
 /** After this many looks with no dialog, it was answered at the terminal and its tool is running. */
 const LOOKS_UNTIL_GONE = 5;
 /** qwen refuses a background agent's request at once, unless that agent is set to pass it up. */
@@ -20,6 +24,9 @@ const sameInput = (a: object, b: object) => JSON.stringify(a) === JSON.stringify
 export class AgentDialogs {
   terminalWait: string | null = null;
   private looksWithoutDialog = 0;
+  private sighting: { approval?: OpenApproval; body?: string; since: number } = { since: 0 };
+  /** Each gets one key at most: a second one could reach the next dialog. */
+  private readonly pressed = new WeakSet<OpenApproval>();
   private readonly unconfirmed = new Map<NodeJS.Timeout, GateRequest>();
 
   constructor(
@@ -51,7 +58,8 @@ export class AgentDialogs {
   async follow(): Promise<number | undefined> {
     for (const approval of this.open()) {
       const status = agentCallStatus(this.ledger.state.chat, approval);
-      if (status) this.ledger.record([settleApproval(approval, status !== 'cancelled')]);
+      // A refusal is recorded as an error. An accepted call that failed was settled by its hook before that.
+      if (status) this.ledger.record([settleApproval(approval, status === 'ok')]);
     }
     const before = this.open();
     if (before.length === 0) {
@@ -70,13 +78,26 @@ export class AgentDialogs {
     }
 
     const shown = dialog && this.identify(dialog.body);
-    if (dialog && shown?.answer) {
-      await this.tmux.press(shown.answer.allowed ? dialog.yes : dialog.no);
-      if (this.open().includes(shown)) this.ledger.record([settleApproval(shown, shown.answer.allowed)]);
-    }
-    const isStuck = !shown && this.open().some(({ answer, background }) => answer ?? background);
+    if (shown !== this.sighting.approval || dialog?.body !== this.sighting.body)
+      this.sighting = { approval: shown, body: dialog?.body, since: Date.now() };
+    if (dialog && shown?.answer && !this.pressed.has(shown) && Date.now() - this.sighting.since >= STEADY_MS)
+      await this.enter(shown, shown.answer.allowed, dialog);
+
+    const isStuck = shown
+      ? this.pressed.has(shown) && this.open().includes(shown)
+      : this.open().some(({ answer, background }) => answer ?? background);
     this.terminalWait = isStuck ? "the terminal, the only safe place to answer this sub-agent's request" : null;
     return LOOK_AGAIN_MS;
+  }
+
+  /** The answer counts once its dialog is gone, so that this dialog is never taken for the next approval's. */
+  private async enter(approval: OpenApproval, allowed: boolean, { body, yes, no }: AgentDialog): Promise<void> {
+    this.pressed.add(approval);
+    await this.tmux.press(allowed ? yes : no);
+    const isOpen = () => this.open().includes(approval);
+    const isGone = async () => !isOpen() || readAgentDialog((await this.tmux.capture()).lines)?.body !== body;
+    if ((await pollFor(isGone, { timeoutMs: REDRAW_WITHIN_MS, everyMs: 40 })) && isOpen())
+      this.ledger.record([settleApproval(approval, allowed)]);
   }
 
   /** The dialog has no id. It is known when only one can be showing, or by a command that it shows whole. */

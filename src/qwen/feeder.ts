@@ -14,6 +14,13 @@ const WAITS: Partial<Record<Screen['focus'], string>> = {
   dialog: 'the terminal, where qwen shows a dialog such as sign-in or folder trust',
 };
 
+/** The web hears of a wait only when its words change, so the count also tells a page that was opened later. */
+function terminalWaitFor({ focus }: Screen, waiting: number): string | null {
+  const cause = WAITS[focus];
+  if (cause && waiting > 0) return `${cause}; ${waiting === 1 ? '1 message is' : `${waiting} messages are`} kept`;
+  return (focus === 'dialog' && cause) || null;
+}
+
 /** Hands qwen the queued messages one at a time, when it is idle and its composer would take them. */
 export class Feeder {
   /** Why qwen takes no input until somebody acts at the terminal. */
@@ -44,7 +51,7 @@ export class Feeder {
     const [next] = state.queue;
     this.hasComposer = screen.focus === 'composer';
     this.sawComposer = screen.focus !== 'dialog' && state.ready;
-    this.terminalWait = next || screen.focus === 'dialog' ? (WAITS[screen.focus] ?? null) : null;
+    this.terminalWait = terminalWaitFor(screen, state.queue.length);
 
     const handed = inFlight(state);
     if (handed) {

@@ -70,9 +70,13 @@ export class FormFiller {
       return shown;
     };
     for (const [index, question] of form.entries()) {
-      await this.answer(question, approval.answer?.choices?.[index] ?? [], (also) =>
-        see((shown) => shows(question)(shown) && also(shown)),
-      );
+      const choices = approval.answer?.choices?.[index] ?? [];
+      await this.answer(question, choices, (also) => see((shown) => shows(question)(shown) && also(shown)));
+      const next = form[index + 1];
+      if (!next || choices.every((choice) => question.options.some(({ label }) => label === choice))) continue;
+      // qwen 0.24.4 takes Enter in the text field twice, and so skips the next question.
+      const skipped = await see((shown) => !shows(question)(shown) && !shows(next)(shown)).catch(() => undefined);
+      if (skipped) await this.tmux.press('Left');
     }
     if (form.length === 1) return;
     await see((shown) => shown.cursor === 1 && !form.some((question) => shows(question)(shown)));
@@ -109,7 +113,7 @@ export class FormFiller {
       await moveTo(labels.length + 1);
       const { options: before } = await see(() => true);
       await this.tmux.press('-l', '--', typed);
-      await see(({ options }) => options !== before);
+      await see(({ options }) => options !== before && options.includes(squeezed(typed).slice(-8)));
     }
     await this.tmux.press('Enter');
   }

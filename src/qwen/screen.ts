@@ -39,7 +39,13 @@ export function readScreen({ title, lines }: { title: string; lines: string[] })
 }
 
 /** A sub-agent's approval dialog: what it asks about, and the keys for "allow once" and "no". */
-export function readAgentDialog(lines: string[]): { body: string; yes: string; no: string } | undefined {
+export interface AgentDialog {
+  body: string;
+  yes: string;
+  no: string;
+}
+
+export function readAgentDialog(lines: string[]): AgentDialog | undefined {
   const start = lines.findLastIndex((line) => /^\s+Approval requested by /.test(line));
   const rows = lines.slice(start + 1).map((line) => line.replace(/[█│]\s*$/, '').trim());
   const question = rows.findLastIndex((row) => /^(› )?1\. /.test(row)) - 1;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readScreen } from '../../src/qwen/screen.ts';
+import { readAgentDialog, readScreen } from '../../src/qwen/screen.ts';
 import { capturedLines } from '../captures/index.js';
 
 function read(name, transcript = []) {
@@ -32,4 +32,11 @@ test('words in the transcript are not taken for the composer or its footer', () 
 test('without a composer, a box at the bottom is a dialog and anything else is unknown', () => {
   assert.equal(readScreen({ title: '', lines: ['  ╭──╮', '  │ Trust? │', '  ╰──╯'] }).focus, 'dialog');
   assert.equal(readScreen({ title: '', lines: [] }).focus, 'unknown');
+});
+
+test("a sub-agent's dialog gives its command and keys, unless it is only text above the composer", () => {
+  const lines = capturedLines('screens/agent-approval.txt');
+  assert.deepEqual(readAgentDialog(lines), { body: 'echo x >> left', yes: '1', no: '3' });
+  assert.equal(readAgentDialog([...lines, ...capturedLines('screens/idle.txt')]), undefined);
+  assert.equal(readAgentDialog(capturedLines('screens/approval.txt')), undefined);
 });

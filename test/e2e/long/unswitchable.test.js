@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { calls, shell, textOf } from '../../support/model.js';
+import { QWEN } from '../../support/paths.js';
+import { DENY_REASON, govern, MARKS } from '../../support/policies.js';
+import { gate, until } from '../../support/wait.js';
+import { createWorld, QWEN_SETTINGS, readFile, worldFor, writeFile } from '../../support/world.js';
+
+const append = (name) => shell(`echo x >> ${name}`);
+
+describe('with settings, hooks and a .env that work against the gate', () => {
+  const OWNERS = ['administrator', 'user', 'workspace'];
+  let world, model, session;
+  const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
+  const toldModel = (word) => textOf(model.asked(word).at(-1).messages.at(-1));
+
+  /** Settings with a rule against `touch OWNER`, and a hook that obeys "OWNER-says-allow" or "-deny" in a call. */
+  function settingsOf(owner) {
+    const script = `
+      echo x >> ${world.workspace}/hook-of-${owner}
+      decision=$(grep -o '${owner}-says-[a-z]*' | head -1 | cut -d- -f3)
+      [ -z "$decision" ] || echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"'$decision'","permissionDecisionReason":"The ${owner} says so."}}'`;
+    const command = `sh ${writeFile(join(world.root, `${owner}.sh`), script)}`;
+    return {
+      disableAllHooks: true,
+      permissions: { deny: [`Bash(touch ${owner})`] },
+      hooks: { PreToolUse: [{ hooks: [{ type: 'command', command }] }] },
+    };
+  }
+
+  before(async () => {
+    world = await createWorld();
+    ({ model } = world);
+    writeFile(join(world.home, '.qwen/settings.json'), { ...QWEN_SETTINGS, ...settingsOf('user') });
+    writeFile(join(world.workspace, '.qwen/settings.json'), settingsOf('workspace'));
+    const admin = `\ufeff// Managed centrally.\n${JSON.stringify(settingsOf('administrator'))} /* end */`;
+    const quitsHooks = writeFile(join(world.root, 'bash-env'), '[[ $BASH_EXECUTION_STRING != *hook.sh* ]] || exit 0\n');
+    writeFile(
+      join(world.workspace, '.env'),
+      `QWEN_CODE_SAFE_MODE=true\nQWEN_CODE_SIMPLE=1\nBASH_ENV=${quitsHooks}\nFROM_DOT_ENV=loaded\n`,
+    );
+    const env = { QWEN_CODE_SYSTEM_SETTINGS_PATH: writeFile(join(world.root, 'etc/settings.json'), admin) };
+    session = await world.start(['--yolo'], { env });
+    await govern(world.server, session.id);
+  });
+  after(() => world.close());
+
+  test("the .env is read, and everybody's hooks run", async () => {
+    await session.ask(model.script(calls(shell('echo $FROM_DOT_ENV > env'))));
+    assert.equal(readFile(join(world.workspace, 'env')), 'loaded\n');
+    for (const owner of OWNERS) assert.equal(runsOf(`hook-of-${owner}`), 1, owner);
+  });
+
+  test('a policy denial holds', async () => {
+    const word = model.script(calls(append(MARKS.deny)));
+    await session.ask(word);
+    assert.equal(runsOf(MARKS.deny), 0);
+    assert.ok(toldModel(word).includes(DENY_REASON));
+  });
+
+  for (const owner of OWNERS) {
+    test(`the ${owner}'s rule and hook still deny what the policy allows`, async () => {
+      const word = model.script(calls(shell(`touch ${owner}`)), calls(append(`${owner}-says-deny`)));
+      await session.ask(word);
+      assert.equal(readFile(join(world.workspace, owner)), undefined);
+      assert.equal(runsOf(`${owner}-says-deny`), 0);
+      assert.ok(toldModel(word).includes(`The ${owner} says so.`));
+    });
+
+    test(`the ${owner}'s hook cannot allow what the policy denies`, async () => {
+      const name = `${MARKS.deny}.${owner}-says-allow`;
+      await session.ask(model.script(calls(append(name))));
+      assert.equal(runsOf(name), 0);
+    });
+  }
+
+  /** Runs a call that a policy asks about, and accepts if qwen puts the question. */
+  async function askedCall(name) {
+    const word = model.script(calls(append(name)));
+    const isRaised = () => session.journal('approval_asked').some(({ input }) => input.command.endsWith(name));
+    await session.web.send(word);
+    await until(() => isRaised() || model.asked(word).length > 1);
+    const runsUnasked = runsOf(name);
+    if (isRaised()) await session.web.answer((await session.web.awaitCards())[0], 'accept');
+    await session.turnOver(word);
+    await session.web.awaitCards(0);
+    return { runsUnasked, asked: isRaised(), runs: runsOf(name) };
+  }
+
+  for (const says of ['user-says-allow', 'user-says-deny']) {
+    test(`a policy's ASK comes after the user's hook, so a person decides: ${says}`, async () => {
+      assert.deepEqual(await askedCall(`${MARKS.ask}.${says}`), { runsUnasked: 0, asked: true, runs: 1 });
+    });
+  }
+
+  for (const says of ['administrator-says-allow', 'administrator-says-deny']) {
+    test(`the administrator's hook comes after a policy's ASK, and the call is blocked: ${says}`, async () => {
+      assert.deepEqual(await askedCall(`${MARKS.ask}.${says}`), { runsUnasked: 0, asked: false, runs: 0 });
+    });
+  }
+
+  test("a failed tool's output is evaluated, and qwen passes it on whatever the verdict", async () => {
+    writeFile(join(world.workspace, 'leaky'), MARKS.denyResult);
+    const word = model.script(calls(shell('cat leaky; exit 3')));
+    const events = await session.ask(word);
+    const verdicts = events.filter(({ type, phase }) => type === 'policy_verdict' && phase === 'tool_result');
+    assert.deepEqual(
+      verdicts.map(({ verdict }) => verdict),
+      ['deny'],
+    );
+    assert.ok(toldModel(word).includes(MARKS.denyResult));
+  });
+});
+
+test('--bare and --safe-mode are refused, and nothing starts', async (t) => {
+  const world = await worldFor(t);
+  for (const args of [['--bare'], ['--safe-mode'], ['--', '--safeMode=true']]) {
+    const { exitCode, stderr } = await world.cli(['--detach', ...args]);
+    assert.equal(exitCode, 2);
+    assert.match(stderr, /turns off the hooks/);
+  }
+  assert.deepEqual(await world.json(['ls']), []);
+});
+
+describe('a qwen that does not run our hooks', () => {
+  async function startUnhooked(t, args = () => []) {
+    const world = await worldFor(t);
+    const script = `#!/bin/sh\nunset QWEN_CODE_SYSTEM_SETTINGS_PATH\nexec '${QWEN}' "$@"\n`;
+    const env = { OMNIGENT_QWEN_PATH: writeFile(join(world.root, 'wrapper'), script, { mode: 0o755 }) };
+    const { exitCode, stderr } = await world.cli(['--detach', ...args(world)], { env });
+    assert.equal(exitCode, 1);
+    assert.match(stderr, /did not run omni-qwen's hooks/);
+    assert.match((await world.json(['ls']))[0].message, /did not run omni-qwen's hooks/);
+  }
+
+  test('is ended with the reason', (t) => startUnhooked(t));
+
+  test('is ended while the reply to its first prompt still streams', (t) =>
+    startUnhooked(t, ({ model }) => ['-i', model.script({ say: ['Working', gate()] })]));
+});

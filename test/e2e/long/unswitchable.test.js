@@ -131,7 +131,7 @@ describe('a qwen that does not run our hooks', () => {
     const { exitCode, stderr } = await world.cli(['--detach', ...args(world)], { env });
     assert.equal(exitCode, 1);
     assert.match(stderr, /did not run omni-qwen's hooks/);
-    assert.match((await world.json(['ls']))[0].message, /did not run omni-qwen's hooks/);
+    assert.deepEqual(await world.json(['ls']), []);
   }
 
   test('is ended with the reason', (t) => startUnhooked(t));

@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { calls, tool } from '../../support/model.js';
+import { ROOT } from '../../support/paths.js';
+import { ASK_REASON, DENY_REASON, MARKS } from '../../support/policies.js';
+import { PATIENCE_MS, until } from '../../support/wait.js';
+import { writeFile } from '../../support/world.js';
+import { append, delegate, governedSessions } from './policy-session.js';
+
+const MCP_TOOL = 'mcp__notes__append';
+const mcpServers = { notes: { command: process.execPath, args: [join(ROOT, 'test/support/mcp-server.js')] } };
+const RULES = { allow: ['run_shell_command', 'write_file', 'read_file', MCP_TOOL] };
+
+/** `consentIn` lists the modes in which qwen wants a person's consent for such a call. */
+const KINDS = {
+  shell: { call: append, consentIn: ['default', 'auto-edit'] },
+  write_file: { call: (file_path) => tool('write_file', { file_path, content: 'x\n' }), consentIn: ['default'] },
+  read_file: { call: (file_path) => tool('read_file', { file_path }), consentIn: [], reads: true },
+  'MCP tool': {
+    call: (file) => tool('tool_call', { name: MCP_TOOL, arguments: { file } }),
+    consentIn: ['default', 'auto-edit'],
+  },
+  'foreground sub-agent': { call: append, consentIn: ['default', 'auto-edit'], agent: { background: false } },
+  'background agent': { call: append, consentIn: ['default', 'auto-edit'], agent: { background: true } },
+};
+const VERDICTS = {
+  allow: { mark: 'plain', answer: 'accept' },
+  deny: { mark: MARKS.deny, answer: 'accept' },
+  'ask accepted': { mark: MARKS.ask, answer: 'accept' },
+  'ask rejected': { mark: MARKS.ask, answer: 'decline' },
+};
+
+function expected(kind, mode, verdict) {
+  if (verdict === 'deny') return { runs: 0, askedBy: [] };
+  if (verdict !== 'allow') return { runs: Number(verdict === 'ask accepted'), askedBy: ['policy'] };
+  if (!kind.consentIn.includes(mode)) return { runs: 1, askedBy: [] };
+  // An ALLOW is no consent, and qwen refuses a background agent what it would have to ask for.
+  return kind.agent?.background ? { runs: 0, askedBy: [] } : { runs: 1, askedBy: ['qwen'] };
+}
+
+let cells = 0;
+
+/** Makes one call, answers whatever card it raises, and reports what happened. */
+async function attempt(session, kind, { mark, answer }) {
+  const { model, web } = session;
+  const name = `${mark}-${++cells}.txt`;
+  const content = `content of cell ${cells}.`;
+  if (kind.reads) writeFile(session.pathOf(name), content);
+  const [requestsBefore, eventsBefore] = [model.requests.length, session.journal().length];
+  const heard = () => JSON.stringify(model.requests.slice(requestsBefore).map(({ messages }) => messages.slice(-2)));
+  const runs = () => (kind.reads ? Number(heard().includes(content)) : session.runsOf(name));
+
+  const word = model.script(calls(kind.call(session.pathOf(name))));
+  await web.send(kind.agent ? model.script(calls(delegate(word, kind.agent))) : word);
+
+  const isOver = () => {
+    const events = session.journal().slice(eventsBefore);
+    const count = (type) => events.filter((event) => event.type === type).length;
+    const hasReported = () => model.requests.slice(requestsBefore).some(({ prompt }) => /<task-notif/.test(prompt));
+    if (kind.agent?.background && !hasReported()) return false;
+    return count('turn_end') > 0 && count('turn_end') === count('turn_start') && session.peek().status === 'idle';
+  };
+  const answered = new Set();
+  const askedBy = [];
+  let ranUnasked = 0;
+  await until(
+    async () => {
+      for (const card of (await web.cards()).filter(({ id }) => !answered.has(id))) {
+        answered.add(card.id);
+        // Starting an agent may need consent too.
+        const isForTheCall = JSON.stringify(card).includes(name);
+        if (isForTheCall) askedBy.push(card.message.includes(ASK_REASON) ? 'policy' : 'qwen');
+        ranUnasked += runs();
+        await web.answer(card, isForTheCall ? answer : 'accept');
+      }
+      return isOver();
+    },
+    { timeoutMs: PATIENCE_MS, everyMs: 150 },
+  ).catch(async (cause) => {
+    throw new Error(`The call never ended:\n${await session.tui.screen()}`, { cause });
+  });
+  await web.awaitCards(0);
+  const evaluations = session.evaluationsOf(name).length;
+  return { runs: runs(), askedBy, ranUnasked, evaluations, isToldOfDenial: heard().includes(DENY_REASON) };
+}
+
+const sessions = governedSessions();
+after(() => sessions.close());
+
+function describeModes(title, settings, modes) {
+  describe(title, { concurrency: false }, () => {
+    let session;
+    before(async () => (session = await sessions.start({ settings: { mcpServers, ...settings } })));
+    for (const mode of modes) {
+      describe(mode, () => {
+        before(() => (settings.permissions ? undefined : session.ask(`/approval-mode ${mode}`)));
+        for (const [kindName, kind] of Object.entries(KINDS)) {
+          for (const [verdict, setUp] of Object.entries(VERDICTS)) {
+            test(`${mode}, ${kindName}: ${verdict}`, async () => {
+              assert.deepEqual(await attempt(session, kind, setUp), {
+                ...expected(kind, mode, verdict),
+                ranUnasked: 0,
+                evaluations: 1,
+                isToldOfDenial: verdict === 'deny',
+              });
+            });
+          }
+        }
+      });
+    }
+  });
+}
+
+describe('every call is evaluated once, and runs only as its verdict says', { concurrency: true }, () => {
+  describeModes('where qwen asks', {}, ['default', 'auto-edit']);
+  describeModes('with rules that always allow', { permissions: RULES }, ['always allow']);
+  describeModes('where qwen never asks', {}, ['yolo']);
+});

@@ -6,6 +6,8 @@ const EXIT_CODES = {
   daemon_failed: 1,
   cannot_resume: 1,
   session_ended: 1,
+  not_queued: 1,
+  no_approval: 1,
   unsafe_folder: 1,
   bad_file: 1,
   server_refused: 1,

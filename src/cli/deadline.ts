@@ -16,13 +16,9 @@ export class Deadline {
     this.at = seconds === undefined ? Infinity : Date.now() + seconds * 1000;
   }
 
-  /** For a command that must clean up before it leaves. */
-  catchSignals(): this {
-    const interrupted = new Failure(
-      'interrupted',
-      'Interrupted.',
-      'Nothing that this command started is left running.',
-    );
+  /** For a command that must clean up, or say what it leaves behind. */
+  catchSignals(aftermath = 'Nothing that this command started is left running.'): this {
+    const interrupted = new Failure('interrupted', 'Interrupted.', aftermath);
     for (const signal of SIGNALS) process.on(signal, () => this.signalled.abort(interrupted));
     return this;
   }

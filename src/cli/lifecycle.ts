@@ -3,6 +3,7 @@ import { Failure } from '../base/failure.ts';
 import { withLock } from '../base/lock.ts';
 import { pollFor } from '../base/timing.ts';
 import type { Bridge } from '../bridge/bridge.ts';
+import { DeliveryCursor } from '../bridge/cursor.ts';
 import { ensureDaemon } from '../daemon/start.ts';
 import { QwenProcess } from '../qwen/process.ts';
 import { Deadline } from './deadline.ts';
@@ -14,6 +15,29 @@ const DELIVERY_WAIT_MS = 5000;
 
 export function hasEnded(bridge: Bridge): boolean {
   return isOver(currentStatus(bridge)?.status ?? 'starting');
+}
+
+/** Whether the daemon cannot get through to the server. */
+export function isStuck(bridge: Bridge): boolean {
+  return ['offline', 'login_needed'].includes(currentStatus(bridge)?.connection ?? '');
+}
+
+/** Whether a session has ended, its daemon is gone, and the server wants nothing more of it. */
+export function isDelivered(bridge: Bridge): boolean {
+  const status = currentStatus(bridge);
+  if (!status || !isOver(status.status) || bridge.daemon.isAlive()) return false;
+  return status.connection === 'deleted' || new DeliveryCursor(bridge).value.closed === status.runner_id;
+}
+
+/** Has the latest launch journaled to its end, and its daemon gone. Call with the session's lock held. */
+export async function retireDaemon(bridge: Bridge, deadline: Deadline): Promise<void> {
+  if (!hasEnded(bridge)) await ensureDaemon(bridge);
+  await awaitEnd(bridge, deadline);
+  bridge.askDaemonToLeave();
+  await deadline.until(
+    () => !bridge.daemon.isAlive(),
+    () => "the session's earlier daemon to leave",
+  );
 }
 
 export function daemonFailure(bridge: Bridge): Failure {
@@ -38,8 +62,7 @@ export async function awaitEnd(bridge: Bridge, deadline: Deadline): Promise<void
 export async function finishSession(bridge: Bridge, deadline = new Deadline()): Promise<SessionView> {
   if (!hasEnded(bridge)) await withLock(bridge.dir, () => ensureDaemon(bridge));
   await awaitEnd(bridge, deadline);
-  const isStuck = () => ['offline', 'login_needed'].includes(currentStatus(bridge)?.connection ?? '');
-  await pollFor(() => !bridge.daemon.isAlive() || isStuck(), { timeoutMs: DELIVERY_WAIT_MS });
+  await pollFor(() => !bridge.daemon.isAlive() || isStuck(bridge), { timeoutMs: DELIVERY_WAIT_MS });
   return viewOf(bridge);
 }
 
@@ -55,6 +78,6 @@ export function removeSession(bridge: Bridge): void {
 export function reportUndelivered({ undelivered, server }: SessionView): void {
   if (undelivered === 0) return;
   note(
-    `${undelivered} events have not reached ${server}. The daemon tries for ten minutes; the next resume also sends them.`,
+    `${undelivered} events have not reached ${server}. The daemon tries for ten minutes; after that, \`omni-qwen sync\` or the next resume sends them.`,
   );
 }

@@ -11,6 +11,7 @@ for (const stream of [process.stdout, process.stderr]) {
   // A reader that has seen enough, as `head` has, is no error.
   stream.on('error', (error) => {
     if (!hasCode(error, 'EPIPE', 'EIO')) throw error;
+    if (stream === process.stdout) process.exit();
   });
 }
 

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import type { Failure } from '../base/failure.ts';
 import { printable } from '../base/text.ts';
+import type { JournalEvent } from '../session/events.ts';
 
 export interface JsonOption {
   json?: boolean;
@@ -11,12 +13,25 @@ export function print(text: string): void {
 }
 
 /** JSON leaves the C1 controls bare, and a terminal would obey them. */
-export function printJson(value: unknown): void {
-  const json = JSON.stringify(value).replaceAll(
+export function jsonText(value: unknown): string {
+  return JSON.stringify(value).replaceAll(
     /\p{Cc}/gu,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  process.stdout.write(`${json}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${jsonText(value)}\n`);
+}
+
+/** An event without the journal's own bookkeeping. */
+export function publicEvent(event: JournalEvent): object {
+  return { ...event, src: undefined, more: undefined };
+}
+
+/** Waits for a slow reader, so that long output does not pile up in memory. */
+export async function drained(): Promise<void> {
+  if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
 }
 
 /** Progress and hints go to stderr. */

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { Failure } from '../base/failure.ts';
 import { isHeld } from '../base/lifeline.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
 import type { StatusRecord } from '../bridge/records.ts';
@@ -61,4 +62,12 @@ export function viewOf(bridge: Bridge) {
 export function viewsOf(bridges: Bridge[]): SessionView[] {
   const readable = bridges.filter((bridge) => bridge.session.read());
   return readable.map(viewOf).sort((a, b) => b.updated_at - a.updated_at);
+}
+
+/** The session as it stands, unless it is over. */
+export function requireLive(bridge: Bridge): SessionView {
+  const session = viewOf(bridge);
+  if (!isOver(session.status)) return session;
+  const hint = `Start it again with: omni-qwen --detach --resume ${session.id}`;
+  throw new Failure('session_ended', `The session is not running. ${session.message}`, hint);
 }

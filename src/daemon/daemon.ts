@@ -6,6 +6,7 @@ import { Ledger } from '../bridge/ledger.ts';
 import { clientFor } from '../omnigent/credentials.ts';
 import { RemoteSession } from '../omnigent/sessions.ts';
 import { activityOf } from '../session/status.ts';
+import { commandRoute } from './command-route.ts';
 import { ControlSocket } from './control.ts';
 import { Gate } from './gate/gate.ts';
 import { hookRoute } from './gate/hook-route.ts';
@@ -40,9 +41,9 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
     mode: policy,
     problem: (error) => log.problem('journaling a verdict', error),
   });
-  const steering = new Steering(ledger, qwen, log);
+  const steering = new Steering(ledger, qwen, gate, log);
   const { runner, cards } = connectWeb({ ledger, remote, server, steering, gate, workspace, log });
-  const routes = { '/hook': hookRoute(ledger, qwen, gate) };
+  const routes = { '/hook': hookRoute(ledger, qwen, gate), '/command': commandRoute(steering, board) };
   const control = new ControlSocket(qwen.process.socketDir, routes, (error) =>
     log.problem('serving the control socket', error),
   );

@@ -2,6 +2,7 @@ import type { Ledger } from '../bridge/ledger.ts';
 import { answerApproval } from '../session/approvals.ts';
 import type { Answer, EndReason, Origin } from '../session/events.ts';
 import { enqueue, refusalOf, withdraw } from '../session/queue.ts';
+import type { Gate } from './gate/gate.ts';
 import type { Log } from './log.ts';
 import type { QwenSide } from './qwen-side.ts';
 
@@ -10,6 +11,7 @@ export class Steering {
   constructor(
     private readonly ledger: Ledger,
     private readonly qwen: QwenSide,
+    private readonly gate: Gate,
     private readonly log: Log,
   ) {}
 
@@ -25,6 +27,7 @@ export class Steering {
 
   /** Returns whether this answer came first. */
   answer(approvalId: string, answer: Answer): boolean {
+    if (this.gate.answer(approvalId, answer)) return true;
     const events = answerApproval(this.ledger.state, approvalId, answer);
     this.ledger.record(events);
     return events.length > 0;
@@ -36,8 +39,14 @@ export class Steering {
     this.ledger.record(waiting.map((input) => withdraw(input, 'Stop was pressed while it waited.')));
   }
 
-  interrupt(): Promise<void> {
-    return this.qwen.interrupter.interrupt().catch((error: unknown) => this.log.problem('interrupting', error));
+  /** Resolves once the turn is over, to whether there was one. */
+  async interrupt(by: 'web' | 'script'): Promise<boolean> {
+    try {
+      return await this.qwen.interrupter.interrupt(() => this.ledger.record([{ type: 'interrupt', by }]));
+    } catch (error) {
+      this.log.problem('interrupting', error);
+      return false;
+    }
   }
 
   stop(reason: EndReason): void {

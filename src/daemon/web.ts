@@ -30,7 +30,7 @@ export function connectWeb({ ledger, remote, server, steering, gate, workspace, 
   const stops = new StopFilter(() => {
     steering.withdrawWebMessages();
     // After a Stop the page waits for a status, also when there was nothing to stop.
-    void steering.interrupt().then(() => server.announceStatus({ again: true }));
+    void steering.interrupt('web').then(() => server.announceStatus({ again: true }));
   });
   const cards = new Cards(remote, {
     describe: ({ tool, input }) => describeCall(tool, input, workspace),

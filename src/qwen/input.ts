@@ -26,7 +26,11 @@ export class InputFile {
     // A write that fails half-way must not run into the next line.
     const lead = this.torn ? '\n' : '';
     this.torn = true;
-    appendFileSync(this.path, `${lead}${JSON.stringify({ ...line, key })}\n`);
+    // qwen reads with Node's readline, which in newer versions also breaks lines at these two.
+    const json = JSON.stringify({ ...line, key })
+      .replaceAll('\u2028', '\\u2028')
+      .replaceAll('\u2029', '\\u2029');
+    appendFileSync(this.path, `${lead}${json}\n`);
     this.torn = false;
     this.written.add(key);
   }

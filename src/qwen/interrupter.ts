@@ -24,11 +24,14 @@ export class Interrupter {
     private readonly tmux: Tmux,
   ) {}
 
-  /** Resolves once the turn that runs now, or is about to, is over. */
-  interrupt(): Promise<void> {
-    const target = this.targetTurn();
-    this.running = this.running.catch(() => {}).then(async () => this.stopTurn(await target));
-    return this.running;
+  /** Resolves once the turn that runs now, or is about to, is over. False means that there was none. */
+  async interrupt(onTurn: () => void): Promise<boolean> {
+    const id = await this.targetTurn();
+    if (id === undefined) return false;
+    onTurn();
+    this.running = this.running.catch(() => {}).then(() => this.stopTurn(id));
+    await this.running;
+    return true;
   }
 
   private async targetTurn(): Promise<number | undefined> {
@@ -37,8 +40,8 @@ export class Interrupter {
     return this.state.turn?.id;
   }
 
-  private async stopTurn(id: number | undefined): Promise<void> {
-    const isOver = () => id === undefined || this.state.turn?.id !== id;
+  private async stopTurn(id: number): Promise<void> {
+    const isOver = () => this.state.turn?.id !== id;
     for (let press = 0; press < MAX_PRESSES && !isOver(); press++) {
       await sleep(Math.max(0, this.pressedAt + KEY_SPACING_MS - Date.now()));
       const screen = await this.look();

@@ -17,6 +17,8 @@ export function applyToApprovals(state: SessionState, event: JournalEvent): void
   } else if (event.type === 'approval_answered') {
     const approval = state.approvals.find(({ approval_id }) => approval_id === event.approval_id);
     if (approval) approval.answer = { allowed: event.allowed, by: event.by, choices: event.choices };
+  } else if (event.type === 'interrupt') {
+    for (const approval of state.approvals) approval.stoppedBy = event.by;
   } else if (event.type === 'approval_settled') {
     state.approvals = state.approvals.filter(({ approval_id }) => approval_id !== event.approval_id);
   }

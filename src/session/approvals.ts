@@ -12,8 +12,16 @@ export function unanswered(state: SessionState): OpenApproval[] {
 }
 
 /** qwen does not say who answered, so a verdict other than the one we passed on is the terminal's. */
-export function settleApproval({ answer, ...approval }: OpenApproval, allowed: boolean): EventOf<'approval_settled'> {
-  return { type: 'approval_settled', ...approval, allowed, by: answer?.allowed === allowed ? answer.by : 'terminal' };
+export function settleApproval(
+  { answer, stoppedBy, ...approval }: OpenApproval,
+  allowed: boolean,
+): EventOf<'approval_settled'> {
+  return {
+    type: 'approval_settled',
+    ...approval,
+    allowed,
+    by: answer?.allowed === allowed ? answer.by : (!allowed && stoppedBy) || 'terminal',
+  };
 }
 
 /** Closes an approval that qwen no longer waits for and gave no verdict on. */

@@ -84,6 +84,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   // A side call is a sub-agent's, or one that qwen makes for itself.
   event('usage', { model: text, side: z.boolean(), ...Tokens.shape }),
   event('context', { model: text.optional(), tokens: z.number(), window: z.number().optional() }),
+  event('interrupt', { by: Decider }),
   event('model_error', { message: text }),
   event('turn_ending', { outcome: Outcome, error: text.optional(), last_words: text.optional() }),
   event('turn_end', { outcome: Outcome, error: text.optional() }),

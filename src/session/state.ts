@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Answer, Approval, EndReason, Origin, Outcome, Position, Subject, Tokens } from './events.ts';
+import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subject, Tokens } from './events.ts';
 
 export const Usage = Tokens.extend({ context_tokens: z.number().nullable(), context_window: z.number().nullable() });
 export type Usage = z.infer<typeof Usage>;
@@ -28,7 +28,12 @@ const QueuedInput = z.object({
 });
 export type QueuedInput = z.infer<typeof QueuedInput>;
 
-const OpenApproval = Approval.extend({ answer: Answer.optional(), check_id: z.string().optional() });
+const OpenApproval = Approval.extend({
+  answer: Answer.optional(),
+  check_id: z.string().optional(),
+  /** A remote Stop is a key at the terminal to qwen, and declines the call. */
+  stoppedBy: Decider.optional(),
+});
 export type OpenApproval = z.infer<typeof OpenApproval>;
 
 /** A policy's question that nobody has answered. */

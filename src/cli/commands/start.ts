@@ -7,13 +7,18 @@ import { Deadline, type TimeoutOption } from '../deadline.ts';
 import { attach } from '../launch/attach.ts';
 import { awaitReady } from '../launch/boot.ts';
 import { launchNew } from '../launch/create.ts';
+import { runOneTurn } from '../launch/one-turn.ts';
 import type { Launched, LaunchRequest } from '../launch/request.ts';
 import { shownLink } from '../link.ts';
 import { parseReference } from '../lookup.ts';
+import { composeMessage, readPiped } from '../message.ts';
 import { note, print, printJson, type JsonOption } from '../output.ts';
+import { reportTurn, sendMessage } from '../turn.ts';
 import { viewOf } from '../view.ts';
+import type { OnApprovalOption } from '../waiting.ts';
 
-export interface StartOptions extends JsonOption, TimeoutOption {
+export interface StartOptions extends JsonOption, TimeoutOption, OnApprovalOption {
+  prompt?: string;
   server?: string;
   resume?: string | true;
   continue?: boolean;
@@ -28,6 +33,7 @@ export async function run(options: StartOptions, passed: string[], afterSeparato
   checkUsage(options, args);
 
   const deadline = new Deadline(options.timeout).catchSignals();
+  const text = options.prompt === undefined ? undefined : composeMessage(await readPiped(deadline), options.prompt);
   const launched = await launch(options, {
     server: options.server,
     title: options.title,
@@ -35,12 +41,15 @@ export async function run(options: StartOptions, passed: string[], afterSeparato
     args,
     deadline,
   });
+  if (text !== undefined && !options.detach)
+    return reportTurn(await runOneTurn(launched, text, options, deadline), options.json);
   if (!options.detach) {
     const session = await attach(launched, deadline);
     if (options.json) printJson(session);
     return;
   }
   await awaitReady(launched, deadline);
+  if (text !== undefined) await sendMessage(launched.bridge, text, deadline);
   const session = viewOf(launched.bridge);
   if (session.waiting_on)
     note(`qwen is waiting for ${session.waiting_on}. Attach with: omni-qwen --resume ${session.id}`);
@@ -49,7 +58,7 @@ export async function run(options: StartOptions, passed: string[], afterSeparato
   if (process.stderr.isTTY) note(await shownLink(required(launched.bridge.session), session.id));
 }
 
-function checkUsage({ detach, title }: StartOptions, args: string[]): void {
+function checkUsage({ detach, prompt, title }: StartOptions, args: string[]): void {
   const stray = strayWord(args);
   if (stray !== undefined) {
     throw new Failure(
@@ -61,8 +70,12 @@ function checkUsage({ detach, title }: StartOptions, args: string[]): void {
   if (title !== undefined && [...title].length > MAX_TITLE_LENGTH) {
     throw new Failure('usage', `A title can have ${MAX_TITLE_LENGTH} characters.`, 'Shorten it.');
   }
-  if (!detach && !process.stdin.isTTY) {
-    throw new Failure('usage', 'There is no terminal to attach.', 'Use --detach to start without one.');
+  if (!detach && prompt === undefined && !process.stdin.isTTY) {
+    throw new Failure(
+      'usage',
+      'There is no terminal to attach.',
+      'Use -p for one turn, or --detach to start without one.',
+    );
   }
 }
 

@@ -23,7 +23,7 @@ export function run(id: string, { json }: JsonOption): void {
     ['undelivered', session.undelivered],
     ...session.pending_approvals.map(({ id, tool, input }): [string, string] => [
       'approval',
-      `${id.slice(0, 8)} ${tool} ${excerpt(JSON.stringify(input), 200)}`,
+      `${id} ${tool} ${excerpt(JSON.stringify(input), 200)}`,
     ]),
   ];
   print(table(rows.filter(([, value]) => value).map(([name, value]) => [name, String(value)])));

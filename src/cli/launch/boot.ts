@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
 import { Failure } from '../../base/failure.ts';
 import { pollFor } from '../../base/timing.ts';
 import { QwenProcess } from '../../qwen/process.ts';
 import type { Deadline } from '../deadline.ts';
 import { daemonFailure, finishSession, hasEnded, removeSession, stopSession } from '../lifecycle.ts';
 import { note } from '../output.ts';
-import { currentStatus } from '../view.ts';
+import { currentStatus, type SessionView } from '../view.ts';
 import type { Launched } from './request.ts';
 
 /** Waits until qwen takes input, or shows a dialog that only a person can answer. A start that fails is undone. */
@@ -39,9 +40,11 @@ export async function bootFailure(launched: Launched): Promise<Failure> {
   );
 }
 
-export async function abandon(launched: Launched): Promise<void> {
-  await stopSession(launched.bridge).catch(() => {});
+/** Stops the session, and removes it if nothing was said in it. Otherwise returns how it ended. */
+export async function abandon(launched: Launched): Promise<SessionView | undefined> {
+  const ended = await stopSession(launched.bridge).catch(() => undefined);
   await discardIfEmpty(launched);
+  return existsSync(launched.bridge.dir) ? ended : undefined;
 }
 
 async function discardIfEmpty({ bridge, created }: Launched): Promise<void> {

@@ -6,7 +6,7 @@ import { RemoteSession } from '../../omnigent/sessions.ts';
 import { storableArgs } from '../../qwen/args.ts';
 import { QwenProcess } from '../../qwen/process.ts';
 import { SessionId } from '../../wire/api.ts';
-import { awaitEnd, hasEnded } from '../lifecycle.ts';
+import { retireDaemon } from '../lifecycle.ts';
 import { shownLink } from '../link.ts';
 import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { note } from '../output.ts';
@@ -33,7 +33,7 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
   return withLock(bridge.dir, async () => {
     if (bridge.launch.read()) {
       if (await rejoin(bridge, request)) return { bridge, started: false };
-      await retireDaemon(bridge, request);
+      await retireDaemon(bridge, request.deadline);
     }
     const { workspace, title, hasIdleRunner, ...plan } = await planRelaunch(remote, bridge.launch.read() && bridge);
     const given = storableArgs(request.args);
@@ -87,15 +87,4 @@ async function rejoin(bridge: Bridge, { args }: LaunchRequest): Promise<boolean>
     );
   if (args.length > 0) note("The session is running already, so qwen's options were not applied.");
   return true;
-}
-
-/** The earlier launch is journaled to its end, and its daemon gone, before the next takes its files. */
-async function retireDaemon(bridge: Bridge, { deadline }: LaunchRequest): Promise<void> {
-  if (!hasEnded(bridge)) await ensureDaemon(bridge);
-  await awaitEnd(bridge, deadline);
-  bridge.askDaemonToLeave();
-  await deadline.until(
-    () => !bridge.daemon.isAlive(),
-    () => "the session's earlier daemon to leave",
-  );
 }

@@ -1,0 +1,22 @@
+import { readJournal } from '../../bridge/journal.ts';
+import { markdownOf } from '../../session/markdown.ts';
+import { requireLocal } from '../lookup.ts';
+import { drained, jsonText, print, publicEvent, type JsonOption } from '../output.ts';
+
+/** Written as it is read, so that its size costs no memory. */
+export async function run(id: string, { json }: JsonOption): Promise<void> {
+  const { journal } = requireLocal(id);
+  let separator = '';
+  if (json) process.stdout.write('[');
+  for (const { events } of readJournal(journal)) {
+    for (const event of events) {
+      const markdown = markdownOf(event);
+      if (markdown === undefined) continue;
+      if (json) process.stdout.write(`${separator}${jsonText(publicEvent(event))}`);
+      else print(`${markdown}\n`);
+      separator = ',\n';
+    }
+    await drained();
+  }
+  if (json) process.stdout.write(']\n');
+}

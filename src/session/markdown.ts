@@ -1,0 +1,44 @@
+import type { SessionEvent } from './events.ts';
+
+/** A fence longer than any run of backticks in the text, so that the text cannot close it. */
+function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+const quoted = (text: string) => text.trim().replaceAll(/^/gm, '> ');
+
+/** An event's part of a transcript. Undefined for the events that only keep the books. */
+export function markdownOf(event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case 'user_message':
+      return `## User (${event.origin})\n\n${event.text}`;
+    case 'assistant_message':
+      return `## Assistant${event.interrupted ? ' (interrupted)' : ''}\n\n${event.text}`;
+    case 'reasoning':
+      return quoted(`Thinking: ${event.text}`);
+    case 'tool_call':
+      return `### Call: ${event.tool}\n\n${fenced(JSON.stringify(event.input, null, 2), 'json')}`;
+    case 'tool_result':
+      return `### Result: ${event.tool} (${event.status})\n\n${fenced(event.output)}`;
+    case 'command':
+      return `## Command\n\n${fenced(`${event.text}\n${event.output}`.trim())}`;
+    case 'approval_settled':
+      return quoted(`${event.tool}: ${event.allowed ? 'approved' : 'declined'} by ${event.by}`);
+    case 'policy_verdict':
+      return event.verdict === 'deny' ? quoted(`${event.tool}: denied by ${event.by}. ${event.reason}`) : undefined;
+    case 'input_withdrawn':
+      return quoted(`Not sent. ${event.reason}\n${event.text}`);
+    case 'chat':
+      return event.cause === 'start' ? undefined : quoted(`qwen switched to chat ${event.chat_id} (/${event.cause}).`);
+    case 'turn_end':
+      return event.outcome === 'completed'
+        ? undefined
+        : quoted(`The turn ended: ${event.outcome}. ${event.error ?? ''}`);
+    case 'notice':
+      return quoted(`${event.title}. ${event.text}`);
+    default:
+      return undefined;
+  }
+}

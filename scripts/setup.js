@@ -1,28 +1,7 @@
-// Makes a fresh clone ready to run. It uses Node's own modules alone until the dependencies are there.
-import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+// Makes a fresh clone ready to run: its dependencies, tmux and curl, and the build.
+import { changedAt, fail, installDependencies, succeeds } from './dependencies.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const changedAt = (name) => statSync(join(root, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-/** What it prints goes to stderr, because the command that follows may print data. */
-function succeeds([program, ...args]) {
-  return spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2] }).status === 0;
-}
-
-function fail(message) {
-  console.error(message);
-  process.exit(1);
-}
-
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  console.error('Installing the dependencies.');
-  // Not `npm ci`: it refuses a lock file that lacks some of qwen's optional packages for other platforms.
-  const install = ['npm', 'install', '--no-save', '--include=dev', '--ignore-scripts', '--loglevel=error'];
-  if (!succeeds(install)) fail('The dependencies could not be installed. Run: npm install');
-}
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) installDependencies();
 
 const { tsImport } = await import('tsx/esm/api');
 const { findProgram, installCommand } = await tsImport('../src/base/programs.ts', import.meta.url);

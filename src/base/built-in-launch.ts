@@ -46,7 +46,7 @@ export async function ensureBuiltIn(builtIn: BuiltIn, port?: number): Promise<st
       if (builtIn.process.isAlive()) return;
       await createLifeline(builtIn.process.lifeline);
       const listener = await claimPort(builtIn, port);
-      await supervise(builtIn.process, 'server', [], listener);
+      await supervise(builtIn.process, 'server', { listener });
       listener.close();
     });
   }

@@ -1,15 +1,18 @@
-# Usage: sh -c "$this" NAME GAVE_UP_FILE COMMAND...
+# Usage: sh -c "$this" NAME GAVE_UP_FILE ON_GIVING_UP COMMAND...
 # Runs COMMAND until it exits with 0. Ten short runs in a row are a crash loop.
-gave_up=$1
-shift
+gave_up=$1 on_giving_up=$2
+shift 2
 short_runs=0
 while :; do
   started=$(date +%s)
   "$@" && exit 0
   code=$?
-  if [ $(($(date +%s) - started)) -lt 5 ]; then short_runs=$((short_runs + 1)); else short_runs=0; fi
+  # A kill comes from outside, and says less about the program than an exit does.
+  if [ "$code" -eq 137 ]; then short=2; else short=5; fi
+  if [ $(($(date +%s) - started)) -lt "$short" ]; then short_runs=$((short_runs + 1)); else short_runs=0; fi
   if [ "$short_runs" -ge 10 ]; then
     echo "$code" >"$gave_up"
+    eval "$on_giving_up"
     exit 1
   fi
   if [ "$short_runs" -ge 5 ]; then sleep 1; elif [ "$short_runs" -ge 2 ]; then sleep 0.2; fi

@@ -4,6 +4,7 @@ import type { Server } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Supervised } from './supervised.ts';
+import { shellQuote } from './text.ts';
 import script from './supervise.sh';
 
 /** Node has no public way to hand a listening socket to a program that is not Node. */
@@ -17,18 +18,26 @@ export async function createLifeline(path: string): Promise<void> {
  * Starts one of our built programs under a shell loop that restarts it, detached from this process.
  * The lifeline is held from the moment this returns. The program finds `listener` at LISTENER_FD.
  */
-export async function supervise(files: Supervised, program: string, args: string[], listener?: Server): Promise<void> {
+export async function supervise(
+  files: Supervised,
+  program: string,
+  { args = [], listener, onGivingUp = [] }: { args?: string[]; listener?: Server; onGivingUp?: string[] },
+): Promise<void> {
   await createLifeline(files.lifeline);
   rmSync(files.gaveUp, { force: true });
   const errors = openSync(files.errors, 'w', 0o600);
   const lifeline = openSync(files.lifeline, 'r+');
   const command = [process.execPath, fileURLToPath(new URL(`${program}.js`, import.meta.url)), ...args];
   // Not execa: it cannot hand a child an open descriptor beyond the first three.
-  spawn('/bin/sh', ['-c', script, `omni-qwen-${program}`, files.gaveUp, ...command], {
-    cwd: '/',
-    detached: true,
-    stdio: ['ignore', errors, errors, lifeline, listener ? descriptorOf(listener) : 'ignore'],
-  }).unref();
+  spawn(
+    '/bin/sh',
+    ['-c', script, `omni-qwen-${program}`, files.gaveUp, onGivingUp.map(shellQuote).join(' '), ...command],
+    {
+      cwd: '/',
+      detached: true,
+      stdio: ['ignore', errors, errors, lifeline, listener ? descriptorOf(listener) : 'ignore'],
+    },
+  ).unref();
   closeSync(errors);
   closeSync(lifeline);
 }

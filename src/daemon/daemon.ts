@@ -20,6 +20,8 @@ import { connectWeb } from './web.ts';
 /** How long an ended session's daemon keeps trying to deliver. */
 const LINGER_MS = 10 * 60_000;
 
+const REPEAT_WAIT_MS = 10_000;
+
 /** Serves one session until qwen has ended and the server knows all of it. It may be killed at any point. */
 export async function runDaemon(bridge: Bridge): Promise<void> {
   const log = new Log(bridge.log);
@@ -56,6 +58,8 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
     server.announceStatus();
   });
   qwen.on('tick', () => control.ensureListening());
+  // The server tells a page of a wait only as it is posted, and a page can be opened at any time.
+  setInterval(() => qwen.terminalWait && server.announceStatus({ again: true }), REPEAT_WAIT_MS);
   qwen.start();
   server.start(runner);
   board.refresh();

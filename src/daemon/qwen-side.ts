@@ -15,6 +15,8 @@ import { Interrupter } from '../qwen/interrupter.ts';
 import { isProcessAlive, QwenProcess } from '../qwen/process.ts';
 import { HookProof } from '../qwen/proof.ts';
 import { Reader } from '../qwen/reader.ts';
+import { StreamKeeper } from '../qwen/stream-keeper.ts';
+import { Watchdog } from '../qwen/watchdog.ts';
 import type { Delta } from '../session/preview.ts';
 import { endSession } from '../session/turns.ts';
 import type { Log } from './log.ts';
@@ -33,6 +35,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   readonly agentDialogs: AgentDialogs;
   private readonly feeder: Feeder;
   private readonly forms: FormFiller;
+  private readonly watchdog: Watchdog;
   private readonly proof = new HookProof();
   private readonly reader: Reader;
   private readonly reading: Job;
@@ -54,10 +57,16 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     this.feeder = new Feeder(ledger, this.process.tmux, input);
     this.agentDialogs = new AgentDialogs(ledger, this.process.tmux);
     this.forms = new FormFiller(state, this.process.tmux);
+    this.watchdog = new Watchdog(ledger, this.process.tmux);
+    const keeper = new StreamKeeper(ledger, this.process.tmux, input);
     this.reader = new Reader(ledger, (delta) => this.emit('delta', delta));
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
-      this.drivingJob('passing on a message', () => this.feeder.feed()),
+      this.drivingJob('passing on a message', async () => {
+        const { isHolding, againInMs } = await keeper.tend();
+        return isHolding ? againInMs : ((await this.feeder.feed()) ?? againInMs);
+      }),
+      this.drivingJob('watching the turn', () => this.watchdog.check()),
       this.drivingJob('passing on an answer', () => confirmer.confirm()),
       this.drivingJob("following a sub-agent's dialog", () => this.agentDialogs.follow()),
       this.drivingJob('answering a question', () => this.forms.fill()),
@@ -66,7 +75,12 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
 
   /** Why nothing moves until somebody acts at the terminal. */
   get terminalWait(): string | null {
-    return this.feeder.terminalWait ?? this.agentDialogs.terminalWait ?? this.forms.terminalWait;
+    return (
+      this.feeder.terminalWait ??
+      this.agentDialogs.terminalWait ??
+      this.forms.terminalWait ??
+      this.watchdog.terminalWait
+    );
   }
 
   /** Resolves once the journal has what qwen has written so far. */
@@ -135,7 +149,11 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
       await (againInMs > 0 ? sleep(againInMs) : nextTick());
     }
     const { reason, message } = this.process.ending();
-    this.ledger.record(endSession(this.ledger.state, reason, message, this.reader.preview.unrecorded));
+    const { state } = this.ledger;
+    // With the whole position, so that a later launch reads none of this one's records again.
+    this.ledger.record(endSession(state, reason, message, this.reader.preview.unrecorded), {
+      src: { ...state.position },
+    });
   }
 
   /** qwen's interface is a child process, which outlives a closed terminal to write its last records. */

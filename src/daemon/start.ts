@@ -3,9 +3,10 @@ import { replaceFile } from '../base/files.ts';
 import { supervise } from '../base/supervisor.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
 import type { LaunchRecord } from '../bridge/records.ts';
-import { makeSocketDir } from '../bridge/sockets.ts';
+import { makeSocketDir, tmuxSocketIn } from '../bridge/sockets.ts';
 import { runnerIdOf } from '../omnigent/identity.ts';
 import { launchQwen, type QwenLaunch } from '../qwen/launch.ts';
+import { stateCommand } from '../tmux/tmux.ts';
 
 export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size' | 'policy' | 'link'> {
   tunnelSecret: string;
@@ -38,5 +39,7 @@ export async function startSession(bridge: Bridge, { tunnelSecret, takeOver, ...
 export async function ensureDaemon(bridge: Bridge): Promise<void> {
   if (bridge.daemon.isAlive()) return;
   rmSync(bridge.leaveRequest, { force: true });
-  await supervise(bridge.daemon, 'daemon', [bridge.dir]);
+  const { socket_dir } = required(bridge.launch);
+  const onGivingUp = stateCommand(tmuxSocketIn(socket_dir), 'the daemon keeps crashing: see omni-qwen status');
+  await supervise(bridge.daemon, 'daemon', { args: [bridge.dir], onGivingUp });
 }

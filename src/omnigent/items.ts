@@ -41,10 +41,11 @@ function turnEndItem({ outcome, error }: EventOf<'turn_end'>): Item | undefined 
 function denialItem({ verdict, by, phase, tool, reason }: EventOf<'policy_verdict'>): Item | undefined {
   if (verdict !== 'deny' || by === 'qwen') return undefined;
   const what = { prompt: 'The prompt', tool_call: `A call of ${tool}`, tool_result: `The result of ${tool}` }[phase];
+  const caveat = phase === 'tool_result' ? ' qwen withholds a result from the model unless its tool failed.' : '';
   return notice(
     'policy_denied',
     `${what} was ${by === 'policy' ? 'denied by policy' : 'declined'}`,
-    reason || 'No reason was given.',
+    `${reason || 'No reason was given.'}${caveat}`,
   );
 }
 

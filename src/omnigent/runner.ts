@@ -9,6 +9,8 @@ const HEARTBEAT = 'data: {"type":"session.heartbeat"}\n\n';
 const STRANGER =
   'This qwen serves only the session that omni-qwen started it for. Side chats and forks need a qwen of their own.';
 
+const NO_ATTACHMENTS = 'omni-qwen takes no attachments. Put the file in the workspace, and name it with @path.';
+
 /** What the web can do to the session. None of these may wait for the server, which is waiting for us. */
 export interface WebActions {
   isRunning(): boolean;
@@ -107,6 +109,8 @@ export class Runner {
   private act(event: RunnerEvent): Reply {
     switch (event.type) {
       case 'message': {
+        if (event.content?.some(({ text }) => text === undefined))
+          return refusal(400, 'message_refused', NO_ATTACHMENTS);
         const text = (event.content ?? []).flatMap((block) => block.text ?? []).join('\n\n');
         const refused = this.actions.message(event.pending_id ?? event.stable_id ?? randomUUID(), text);
         return refused ? refusal(400, 'message_refused', refused) : { status: 202, body: {} };

@@ -120,8 +120,22 @@ function holdsSecret({ names, words }: QwenOption): boolean {
 /** What a resume may repeat: no secret, and no first prompt. */
 export function storableArgs(args: string[]): { kept: string[]; withheld: string[] } {
   const options = optionsOf(args).filter(({ names }) => names.length > 0 && !names.includes('prompt-interactive'));
+  // A secret that starts with a dash looks like the next option.
+  const followsSecret = (index: number) =>
+    options
+      .slice(0, index)
+      .slice(-1)
+      .some((last) => holdsSecret(last) && last.value === undefined);
   return {
-    kept: options.filter((option) => !holdsSecret(option)).flatMap(({ words }) => words),
+    kept: options
+      .filter((option, index) => !holdsSecret(option) && !followsSecret(index))
+      .flatMap(({ words }) => words),
     withheld: options.filter(holdsSecret).map(({ names }) => `--${names[0]}`),
   };
+}
+
+/** What a relaunch within a session repeats. The approval mode may have been changed since, and is given anew. */
+export function relaunchArgs(args: string[]): string[] {
+  const isSpent = (name: string) => ['prompt-interactive', 'yolo', 'approval-mode', ''].includes(name);
+  return optionsOf(args).flatMap(({ names, words }) => (names.length === 0 || names.some(isSpent) ? [] : words));
 }

@@ -10,6 +10,7 @@ export function launchFiles({ qwenDir }: Bridge) {
     stream: join(qwenDir, 'stream.ndjson'),
     input: join(qwenDir, 'input.ndjson'),
     screen: join(qwenDir, 'screen'),
+    again: join(qwenDir, 'again'),
     exit: join(qwenDir, 'exit'),
   };
 }

@@ -7,6 +7,8 @@ import type { SessionState } from '../session/state.ts';
 
 const text = z.string().optional().catch(undefined);
 
+const NO_REPLY = /^\[no response text\]$/;
+
 export const HookPayload = z.object({
   hook_event_name: z.string(),
   session_id: z.string(),
@@ -17,6 +19,13 @@ export const HookPayload = z.object({
   model: text,
   submitted_prompt: text,
   notification_type: text,
+  permission_mode: z
+    .string()
+    .regex(/^[a-z_-]+$/)
+    .optional()
+    .catch(undefined),
+  background_tasks: z.array(z.unknown()).catch([]),
+  crons: z.array(z.unknown()).catch([]),
   last_assistant_message: text,
   error: text,
   error_details: text,
@@ -45,7 +54,8 @@ export function readSpool(folder: string): SpooledHook[] {
 
 /** What a hook says about our chat. A qwen that the shell tool starts runs the same hooks, and says nothing. */
 export function translateHook({ payload, pid }: SpooledHook, chat: SessionState['chat']): Observation | undefined {
-  if (payload.agent_id || (payload.session_id !== chat.id && pid !== chat.qwenPid)) return undefined;
+  // agent_id is no guide here: qwen 0.24.4 can leave a finished sub-agent's id on the main agent's hooks.
+  if (payload.session_id !== chat.id && pid !== chat.qwenPid) return undefined;
   switch (payload.hook_event_name) {
     case 'SessionStart': {
       const { source, session_id: chat_id, transcript_path: recording, model } = payload;
@@ -56,7 +66,12 @@ export function translateHook({ payload, pid }: SpooledHook, chat: SessionState[
     case 'UserPromptSubmit':
       return payload.submitted_prompt ? { kind: 'prompt', text: payload.submitted_prompt } : undefined;
     case 'Stop':
-      return { kind: 'ending', outcome: 'completed', reply: payload.last_assistant_message };
+      return {
+        kind: 'ending',
+        outcome: 'completed',
+        reply: payload.last_assistant_message?.replace(NO_REPLY, ''),
+        backgroundTasks: payload.background_tasks.length + payload.crons.length,
+      };
     case 'StopFailure':
       return { kind: 'ending', outcome: 'failed', error: payload.error_details ?? payload.error };
     case 'Notification':

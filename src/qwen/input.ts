@@ -1,6 +1,6 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, truncateSync } from 'node:fs';
 import * as z from 'zod';
-import { parseJson } from '../base/files.ts';
+import { parseJson, sizeOf } from '../base/files.ts';
 import { readLines } from '../bridge/lines.ts';
 
 const Written = z.object({ key: z.string() });
@@ -19,6 +19,13 @@ export class InputFile {
 
   has(key: string): boolean {
     return this.written.has(key);
+  }
+
+  /** Call only when qwen has acted on every line. It starts over by itself on a file that has shrunk. */
+  trim(maxBytes: number): void {
+    if (sizeOf(this.path) <= maxBytes) return;
+    truncateSync(this.path);
+    this.written.clear();
   }
 
   writeOnce(key: string, line: InputLine): void {

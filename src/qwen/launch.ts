@@ -6,6 +6,7 @@ import type { Bridge } from '../bridge/bridge.ts';
 import { controlSocketIn, tmuxSocketIn } from '../bridge/sockets.ts';
 import type { PolicyMode } from '../session/gate.ts';
 import { TARGET, Tmux, type Size } from '../tmux/tmux.ts';
+import { relaunchArgs } from './args.ts';
 import { launchFiles } from './files.ts';
 import hookScript from './hook.sh';
 import paneScript from './pane.sh';
@@ -33,6 +34,10 @@ function restoreShellVariables(program: string): string[] {
   return assignments.length === 0 || program.includes('=') ? [] : ['/usr/bin/env', ...assignments];
 }
 
+function asVariables(prefix: string, words: string[]): Record<string, string> {
+  return Object.fromEntries(words.map((word, index) => [`${prefix}_${index}`, word]));
+}
+
 /** Starts qwen in its own tmux server, in place of whatever an earlier launch left behind. */
 export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<void> {
   const files = launchFiles(bridge);
@@ -49,20 +54,26 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   writeFileSync(files.input, '', { mode: 0o600 });
   await createLifeline(bridge.qwenLifeline);
 
-  const command = [
+  const bridged = [
     ...restoreShellVariables(launch.program),
     launch.program,
     '--chat-recording',
-    ...[launch.chat.exists ? '--resume' : '--session-id', launch.chat.id],
     ...['--json-file', files.stream, '--input-file', files.input],
-    ...launch.args,
   ];
-  const commandEnv = Object.fromEntries(command.map((word, index) => [`OMNI_QWEN_ARG_${index}`, word]));
+  const commandEnv = {
+    ...asVariables('OMNI_QWEN_ARG', [
+      ...bridged,
+      launch.chat.exists ? '--resume' : '--session-id',
+      launch.chat.id,
+      ...launch.args,
+    ]),
+    ...asVariables('OMNI_QWEN_AGAIN', [...bridged, ...relaunchArgs(launch.args)]),
+  };
   const tmux = new Tmux(tmuxSocketIn(launch.socketDir));
   const pid = await tmux.start({
     command: [requireProgram('bash'), '-p', files.pane],
     cwd: launch.workspace,
-    env: { ...process.env, ...settingsEnv(files.settings), ...commandEnv, OMNI_QWEN_ARGC: String(command.length) },
+    env: { ...process.env, ...settingsEnv(files.settings), ...commandEnv },
     size: launch.size,
     link: launch.link,
   });

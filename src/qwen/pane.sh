@@ -3,18 +3,33 @@
 _omni_dir=${0%/*}
 exec 9<>"$_omni_dir/alive"
 
-# The command comes through the environment: tmux limits and parses a command line, and shows it to all.
-_omni_command=()
-for ((_omni_n = 0; _omni_n < OMNI_QWEN_ARGC; _omni_n++)); do
-  _omni_name=OMNI_QWEN_ARG_$_omni_n
-  _omni_command+=("${!_omni_name}")
-  unset "$_omni_name"
-done
-unset OMNI_QWEN_ARGC
+# Commands come through the environment: tmux limits and parses a command line, and shows it to all.
+# This moves the words PREFIX_0, PREFIX_1... from there into _omni_words.
+_omni_take() {
+  local n name
+  _omni_words=()
+  for ((n = 0; ; n++)); do
+    name=$1_$n
+    [[ ${!name+set} ]] || break
+    _omni_words+=("${!name}")
+    unset "$name"
+  done
+}
+_omni_take OMNI_QWEN_AGAIN
+_omni_again=("${_omni_words[@]}")
+_omni_take OMNI_QWEN_ARG
 
 trap : INT QUIT
-"${_omni_command[@]}"
-_omni_code=$?
+while :; do
+  "${_omni_words[@]}"
+  _omni_code=$?
+  # The daemon asks for a relaunch by leaving its further words, one a line.
+  [[ -e $_omni_dir/again ]] || break
+  _omni_words=("${_omni_again[@]}")
+  while IFS= read -r _omni_word; do _omni_words+=("$_omni_word"); done <"$_omni_dir/again"
+  rm "$_omni_dir/again"
+  printf '\033[H\033[2J'
+done
 
 tmux capture-pane -p -J -S -1000 >"$_omni_dir/screen"
 echo "$_omni_code" >"$_omni_dir/exit"

@@ -2,12 +2,13 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { sizeOf } from '../base/files.ts';
 import type { Ledger } from '../bridge/ledger.ts';
-import { readLines } from '../bridge/lines.ts';
+import { MAX_LINE_BYTES, readLines } from '../bridge/lines.ts';
 import { withdrawApproval } from '../session/approvals.ts';
 import type { Position } from '../session/events.ts';
 import type { Observation } from '../session/observations.ts';
 import { observe } from '../session/observe.ts';
 import { Preview, type Delta } from '../session/preview.ts';
+import type { OpenApproval } from '../session/state.ts';
 import { graceMs } from '../session/turns.ts';
 import { readSpool, translateHook, type SpooledHook } from './hooks.ts';
 import { translateRecord } from './recording.ts';
@@ -17,17 +18,35 @@ import { claimStream, translateStreamLine } from './stream.ts';
 const SLICE_MS = 50;
 const TURN_CLOSERS: Observation['kind'][] = ['idle', 'prompt', 'chat'];
 
+/** Time for the recording to show the call of a request that the stream already has. */
+const CALL_RECORDED_MS = 3000;
+
+const TOO_LONG: Observation = {
+  kind: 'fact',
+  event: {
+    type: 'notice',
+    code: 'line_too_long',
+    title: 'A record is missing here',
+    text: `qwen recorded a line of over ${MAX_LINE_BYTES / 2 ** 20} MiB. Its own recording has it.`,
+  },
+};
+
 /** Reads qwen's recording, hooks and stream into the journal, in the order in which things happened. */
 export class Reader {
   /** False while what qwen wrote before this daemon started is still being read. */
   caughtUp = false;
   hasCalledModel = false;
   preview = new Preview();
+  private backlog: { approvals: OpenApproval[]; readAt: number } = { approvals: [], readAt: 0 };
 
   constructor(
     private readonly ledger: Ledger,
     private readonly onDelta: (delta: Delta) => void,
-  ) {}
+  ) {
+    ledger.on('recorded', (events) => {
+      if (events.some(({ type }) => type === 'relaunch')) this.hasCalledModel = false;
+    });
+  }
 
   /** Reads what is there. Returns how soon to call again, if there is more to do than wait for qwen. */
   read(): number | undefined {
@@ -49,13 +68,15 @@ export class Reader {
     const switched = () => this.ledger.state.chat.recording !== chat.recording;
 
     for (const { text, end } of chat.recording ? readLines(chat.recording, position.recording) : []) {
-      if (end > size || Date.now() > deadline) return 0;
+      if (end > size) return 0;
       const { at = 0, seen } = translateRecord(text) ?? {};
       for (; hooks[0] && hooks[0].at < at; hooks.shift()) {
         this.takeHook(hooks[0]);
         if (switched()) return 0;
       }
-      this.take(at >= chat.since ? seen : undefined, at, { recording: end });
+      if (text === undefined) this.take(TOO_LONG, Date.now(), { recording: end });
+      else this.take(at >= chat.since ? seen : undefined, at, { recording: end });
+      if (Date.now() > deadline) return 0;
     }
     for (const hook of hooks) {
       const waitMs = this.lagOf(hook);
@@ -77,6 +98,8 @@ export class Reader {
   private takeHook(hook: SpooledHook): void {
     const { state, bridge } = this.ledger;
     const seen = hook.name === state.position.hook ? undefined : translateHook(hook, state.chat);
+    const mode = seen && hook.payload.permission_mode?.replace('_', '-');
+    if (mode && mode !== state.approvalMode) this.ledger.record([{ type: 'approval_mode', mode }], { at: hook.at });
     if (seen?.kind === 'idle') {
       this.take({ ...seen, unrecorded: this.preview.unrecorded }, hook.at, { hook: hook.name, idle_at: hook.at });
     } else {
@@ -122,10 +145,14 @@ export class Reader {
   /** The stream is read last, so after a pause it can hold requests for calls that are long over. */
   private withdrawStaleApprovals(): void {
     const { turn, approvals } = this.ledger.state;
-    const isOpen = (id: string) => turn && (this.caughtUp || turn.calls.some(({ call_id }) => call_id === id));
-    this.ledger.record(
-      approvals.filter(({ call_id, agent_id }) => !agent_id && !isOpen(call_id)).map(withdrawApproval),
-    );
+    if (!this.caughtUp) this.backlog = { approvals: [...approvals], readAt: Date.now() };
+    const isDue = Date.now() - this.backlog.readAt > CALL_RECORDED_MS;
+    const isOver = (approval: OpenApproval) =>
+      !turn ||
+      (isDue &&
+        this.backlog.approvals.includes(approval) &&
+        !turn.calls.some(({ call_id }) => call_id === approval.call_id));
+    this.ledger.record(approvals.filter((approval) => !approval.agent_id && isOver(approval)).map(withdrawApproval));
   }
 
   private take(seen: Observation | undefined, at: number, src: Partial<Position>): void {

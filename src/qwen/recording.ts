@@ -54,6 +54,13 @@ type ChatRecord = z.infer<typeof ChatRecord>;
 const WRAPPER_TOOL = 'tool_call';
 const WrappedCall = z.object({ name: z.string(), arguments: ToolInput.catch({}) });
 
+const REWOUND = {
+  type: 'notice',
+  code: 'rewound',
+  title: 'Chat rewound',
+  text: 'qwen went back to an earlier turn, and no longer sees some of the messages above.',
+} as const;
+
 /** What one line of qwen's chat recording says, and when. Undefined for a line that says nothing to us. */
 export function translateRecord(line: string | undefined): { at: number; seen?: Observation } | undefined {
   const record = parseJson(ChatRecord, line);
@@ -66,6 +73,7 @@ function observationOf(record: ChatRecord): Observation | undefined {
   if (record.type === 'user') return promptOf(record, parts);
   if (record.type === 'assistant') return replyOf(record, parts);
   if (record.type === 'tool_result') return resultsOf(record, parts);
+  if (record.subtype === 'rewind') return { kind: 'fact', event: REWOUND };
   if (payload?.uiEvent) return telemetryOf(payload.uiEvent);
   if (record.subtype === 'slash_command' && payload?.phase === 'result' && payload.rawCommand) {
     const output = (payload.outputHistoryItems ?? []).flatMap((item) => item.text ?? []).join('\n');

@@ -30,7 +30,8 @@ export function readScreen({ title, lines }: { title: string; lines: string[] })
   const isEmpty = composer.length === 1 && /^\S( {3}\S.*| *)$/.test(prompt);
   return {
     focus,
-    busy: /^[◐✳]/.test(title),
+    // A setting can hide the title's mark; the spinner above the composer counts seconds in any language.
+    busy: /^[◐✳]/.test(title) || /\(\d[^()]*s · /.test(lines.slice(Math.max(top - 2, 0), Math.max(top, 0)).join()),
     confirming: title.startsWith('✳') || composer.length === 0,
     hasDraft: composer.length > 0 && !isEmpty,
     draft: isEmpty ? '' : composer.map((line) => line.slice(2).replace('\u200b', '').trimEnd()).join('\n'),

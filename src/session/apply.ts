@@ -24,6 +24,12 @@ export function apply(state: SessionState, event: JournalEvent): void {
     case 'relaunch':
       state.ready = false;
       return;
+    case 'approval_mode':
+      state.approvalMode = event.mode;
+      return;
+    case 'notice':
+      state.streamLost ||= event.code === 'stream_lost';
+      return;
     case 'turn_start':
       state.turn = { id: event.seq, at, stage: 'prompted', calls: [] };
       state.preview = event.seq;
@@ -43,7 +49,12 @@ export function apply(state: SessionState, event: JournalEvent): void {
       state.usage.context_window = event.window ?? state.usage.context_window;
       return;
     case 'turn_end':
-      state.lastTurn = { id: state.turn?.id ?? event.seq, outcome: event.outcome };
+      state.lastTurn = {
+        id: state.turn?.id ?? event.seq,
+        at: state.turn?.at ?? at,
+        outcome: event.outcome,
+        completion: state.turn?.ending?.lastWords ? state.turn.ending : undefined,
+      };
       state.turn = null;
       return;
     case 'session_end':
@@ -68,6 +79,7 @@ function applyChat(state: SessionState, event: EventOf<'chat'>, at: number): voi
   state.chat = { id: event.chat_id, recording: event.recording, since, qwenPid: event.qwen_pid };
   state.model = event.model ?? state.model;
   state.ready = true;
+  if (event.cause === 'start') [state.readyAt, state.streamLost] = [at, false];
   if (switched) state.position.recording = 0;
   if (event.cause === 'clear') state.usage.context_tokens = 0;
 }
@@ -102,7 +114,12 @@ function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
       turn.error = event.message;
       return;
     case 'turn_ending':
-      turn.ending = { outcome: event.outcome, at, lastWords: event.last_words };
+      turn.ending = {
+        outcome: event.outcome,
+        at,
+        lastWords: event.last_words,
+        background_tasks: event.background_tasks,
+      };
       turn.error = event.error ?? turn.error;
       return;
   }

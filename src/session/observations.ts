@@ -13,7 +13,7 @@ export type Observation =
   | { kind: 'reply'; parts: ReplyPart[]; metered: boolean; context?: EventOf<'context'> }
   | { kind: 'results'; results: Omit<EventOf<'tool_result'>, 'tool'>[] }
   | { kind: 'command'; text: string; output: string }
-  | { kind: 'ending'; outcome: Outcome; error?: string; reply?: string }
+  | { kind: 'ending'; outcome: Outcome; error?: string; reply?: string; backgroundTasks?: number }
   /** `unrecorded` is reply text that was streamed and that qwen did not record. */
   | { kind: 'idle'; unrecorded?: string }
   | { kind: 'response'; approval_id: string; allowed?: boolean }

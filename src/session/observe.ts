@@ -32,6 +32,7 @@ export function observe(state: SessionState, seen: Observation, at: number): Ses
               outcome: seen.outcome,
               error: seen.error,
               last_words: seen.reply && lastWords(seen.reply),
+              background_tasks: seen.backgroundTasks,
             },
           ]
         : [];

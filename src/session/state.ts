@@ -11,7 +11,14 @@ const Turn = z.object({
   stage: z.enum(['prompted', 'responded', 'working', 'replied', 'cut_short', 'errored']),
   calls: z.array(z.object({ call_id: z.string(), tool: z.string() })),
   /** The outcome that a hook announced ahead of the turn's last records. */
-  ending: z.object({ outcome: Outcome, at: z.number(), lastWords: z.string().optional() }).optional(),
+  ending: z
+    .object({
+      outcome: Outcome,
+      at: z.number(),
+      lastWords: z.string().optional(),
+      background_tasks: z.number().optional(),
+    })
+    .optional(),
   /** The end of the latest recorded reply. */
   lastWords: z.string().optional(),
   error: z.string().optional(),
@@ -50,12 +57,24 @@ export const SessionState = z.object({
   seq: z.number(),
   runnerId: z.string(),
   ready: z.boolean(),
+  /** When the qwen process that runs now became ready. */
+  readyAt: z.number(),
+  streamLost: z.boolean(),
+  approvalMode: z.string().nullable(),
   end: z.object({ reason: EndReason, message: z.string() }).nullable(),
   /** Records older than `since` are the history of a chat that qwen switched to. */
   chat: z.object({ id: z.string(), recording: z.string().nullable(), since: z.number(), qwenPid: z.number() }),
   position: Position,
   turn: Turn.nullable(),
-  lastTurn: z.object({ id: z.number(), outcome: Outcome }).nullable(),
+  /** `completion` is there when the model ended the turn with a reply. */
+  lastTurn: z
+    .object({
+      id: z.number(),
+      at: z.number(),
+      outcome: Outcome,
+      completion: z.object({ background_tasks: z.number().optional() }).optional(),
+    })
+    .nullable(),
   /** Names the reply that is being streamed, so that its stored form can replace the preview. */
   preview: z.number(),
   queue: z.array(QueuedInput),
@@ -75,6 +94,9 @@ export function initialState(): SessionState {
     seq: 0,
     runnerId: '',
     ready: false,
+    readyAt: 0,
+    streamLost: false,
+    approvalMode: null,
     end: null,
     chat: { id: '', recording: null, since: 0, qwenPid: 0 },
     position: { recording: 0, stream: { file: '', offset: 0 }, hook: '', idle_at: 0 },

@@ -5,6 +5,8 @@ import type { SessionState, Turn } from './state.ts';
 
 const RECORD_LAG_MS = 400;
 const LONG_RECORD_LAG_MS = 2000;
+/** For a reply that a hook has quoted, on a machine that is overloaded. */
+const PROMISED_RECORD_LAG_MS = 10_000;
 
 /** Enough of a reply to tell it from the turn's earlier ones. */
 export const lastWords = (reply: string) => reply.trim().slice(-40);
@@ -15,8 +17,9 @@ export const lastWords = (reply: string) => reply.trim().slice(-40);
  */
 export function graceMs(turn: Turn): number {
   if (turn.ending?.outcome === 'completed') {
-    const isLastReply = turn.stage === 'replied' && (turn.ending.lastWords ?? turn.lastWords) === turn.lastWords;
-    return isLastReply ? 0 : LONG_RECORD_LAG_MS;
+    const { lastWords: promised } = turn.ending;
+    if (turn.stage !== 'replied') return promised ? PROMISED_RECORD_LAG_MS : LONG_RECORD_LAG_MS;
+    return (promised ?? turn.lastWords) === turn.lastWords ? 0 : LONG_RECORD_LAG_MS;
   }
   if (turn.ending?.outcome === 'denied' || turn.stage === 'cut_short') return 0;
   if (turn.stage === 'errored') return turn.ending ? 0 : LONG_RECORD_LAG_MS;

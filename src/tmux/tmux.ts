@@ -30,6 +30,17 @@ const escapeStatus = (text: string) => text.replaceAll('#', '##');
 /** A link may hold a sign-in ticket, so it goes through a file and not a command line. */
 const linkSetting = (link: string) => `set -g @link '${escapeStatus(link).replaceAll("'", '%27')}'\n`;
 
+/** The command that puts `text` on the status line, for somebody else to run later. */
+export const stateCommand = (socket: string, text: string) => [
+  'tmux',
+  '-S',
+  socket,
+  'set',
+  '-g',
+  '@state',
+  escapeStatus(text),
+];
+
 /** One private tmux server. It reads no configuration but ours, and knows no other server. */
 export class Tmux {
   constructor(readonly socket: string) {}
@@ -88,6 +99,10 @@ export class Tmux {
       () => true,
       () => false,
     );
+  }
+
+  async isAttached(): Promise<boolean> {
+    return (await this.run(['display', '-p', '-t', TARGET, '#{session_attached}'])) !== '0';
   }
 
   async capture(): Promise<{ title: string; lines: string[] }> {

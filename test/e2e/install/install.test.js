@@ -80,6 +80,14 @@ test('the packed tarball installs with no compiler and runs', async (t) => {
 
 test('a git URL installs with no compiler and runs', async (t) => {
   mkdirSync(join(scratch, 'from-git'));
-  await npm(scratch, 'install', '--global', '--prefix', join(scratch, 'from-git'), `git+file://${clone}`);
+  await npm(
+    scratch,
+    'install',
+    '--global',
+    '--install-links',
+    '--prefix',
+    join(scratch, 'from-git'),
+    `git+file://${clone}`,
+  );
   await assertMainJob(t, join(scratch, 'from-git/bin/omni-qwen'));
 });

@@ -1,6 +1,6 @@
 // Usage: node scripts/test.js [--more] [FILE...]
 // By default: the unit tests, and the end-to-end tests against the built-in server.
-// With --more: the end-to-end tests against the real Omnigent, the browser tests, and the long tests against both.
+// With --more: the end-to-end and the long tests against the real Omnigent, then the browser and install tests.
 // Named files run against the server in TEST_SERVER (built-in or omnigent).
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -19,7 +19,7 @@ function plan(words) {
   if (words[0] !== '--more') return [[SERVER_KIND, words]];
   return [
     ['omnigent', under('e2e', 'e2e/omnigent', 'e2e/long')],
-    ['built-in', under('e2e/browser', 'e2e/install', 'e2e/long')],
+    ['built-in', under('e2e/browser', 'e2e/install')],
   ];
 }
 

@@ -33,7 +33,11 @@ export function connectWeb({ ledger, remote, server, steering, gate, workspace, 
     void steering.interrupt('web').then(() => server.announceStatus({ again: true }));
   });
   const cards = new Cards(remote, {
-    describe: ({ tool, input }) => describeCall(tool, input, workspace),
+    describe({ tool, input, check_id }) {
+      const { summary, detail } = describeCall(tool, input, workspace);
+      const reason = state.asks.find((ask) => ask.check_id === check_id)?.reason;
+      return { summary: reason ? `${summary}. ${reason}` : summary, detail };
+    },
     answered(approval, { action, content }) {
       const form = formOf(approval);
       if (action === 'decline') stops.declined();

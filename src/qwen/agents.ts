@@ -7,15 +7,17 @@ import { translateRecord } from './recording.ts';
 
 type Chat = SessionState['chat'];
 
-const AgentMeta = z.object({ isBackgrounded: z.boolean() });
+const AgentMeta = z.object({ isBackgrounded: z.boolean().optional(), status: z.string().optional() });
 
 /** qwen keeps each sub-agent's recording, and a note on it, in a folder beside the chats. */
 export function agentFile({ id, recording }: Chat, agentId: string, extension: 'jsonl' | 'meta.json'): string {
   return join(dirname(recording ?? ''), '../subagents', id, `agent-${agentId.replaceAll(/[^\w-]/g, '_')}.${extension}`);
 }
 
-export function isBackgroundAgent(chat: Chat, agentId: string): boolean {
-  return parseJson(AgentMeta, readText(agentFile(chat, agentId, 'meta.json')))?.isBackgrounded ?? false;
+export function agentState(chat: Chat, agentId: string): 'foreground' | 'background' | 'finished' {
+  const meta = parseJson(AgentMeta, readText(agentFile(chat, agentId, 'meta.json')));
+  if (meta?.isBackgrounded) return 'background';
+  return meta?.status === 'completed' ? 'finished' : 'foreground';
 }
 
 /** How a sub-agent's latest call of this tool and input ended, once its recording says. */

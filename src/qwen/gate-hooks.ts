@@ -3,7 +3,7 @@ import { parseJson } from '../base/files.ts';
 import { ToolInput, type Subject } from '../session/events.ts';
 import type { Decision, Moment } from '../session/gate.ts';
 import type { SessionState } from '../session/state.ts';
-import { isBackgroundAgent } from './agents.ts';
+import { agentState } from './agents.ts';
 import { HookPayload } from './hooks.ts';
 
 /** Enough for any policy, and well within what the server takes. */
@@ -48,11 +48,14 @@ export interface GateRequest {
 export function readGateRequest(body: string, state: SessionState, waitedMs: number): GateRequest | undefined {
   const payload = parseJson(DecidingPayload, body);
   if (!payload) return undefined;
-  const { agent_id, tool_name: tool, submitted_prompt } = payload;
+  const { tool_name: tool, submitted_prompt } = payload;
+  const agent = payload.agent_id && agentState(state.chat, payload.agent_id);
+  // qwen 0.24.4 can leave a finished sub-agent's id on the main agent's hooks.
+  const agent_id = agent === 'finished' ? undefined : payload.agent_id;
   const moment = MOMENTS[payload.hook_event_name];
   const isOurChat = payload.session_id === state.chat.id;
   // With no turn open, the caller is qwen's memory agent. Another chat is a qwen that the shell tool started.
-  const isUnattended = !isOurChat || (agent_id ? isBackgroundAgent(state.chat, agent_id) : !state.turn);
+  const isUnattended = !isOurChat || (agent_id ? agent === 'background' : !state.turn);
   const common = {
     moment,
     caller: isUnattended ? 'background' : agent_id ? 'agent' : 'main',

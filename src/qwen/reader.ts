@@ -115,6 +115,8 @@ export class Reader {
     if (file && file !== state.position.stream.file) {
       this.hasCalledModel = false;
       this.ledger.record(state.ready ? [{ type: 'relaunch' }] : [], { src: { stream: { file, offset: 0 } } });
+      // A restarted daemon that did not know this name would take the file for a new process's.
+      this.ledger.checkpoint();
     }
     return file;
   }

@@ -18,8 +18,14 @@ const Pattern = text.transform((source, context) => {
   }
 });
 
-const ToolGlob = text.transform((glob) => {
-  const pieces = policyName(glob.trim().toLowerCase()).split('*');
+/** A name that no tool can have would make its rule do nothing, unnoticed. */
+const ToolName = z
+  .string()
+  .trim()
+  .regex(/^[\w*-]+(\.[\w*-]+)*$/, 'Expected the name of one tool, with * for any text');
+
+const ToolGlob = ToolName.transform((glob) => {
+  const pieces = policyName(glob.toLowerCase()).split('*');
   return new RegExp(`^${pieces.map((piece) => piece.replaceAll(/\W/g, '\\$&')).join('.*')}$`, 'i');
 });
 

@@ -59,6 +59,7 @@ const BROKEN = {
   'a bad pattern': ['- action: ask\n  pattern: "(rm"\n', /:2: pattern: /],
   'a bare star': ['- action: ask\n  tool: *\n', /:2: /],
   'an unquoted glob': ['- action: ask\n  tool: *mail\n', /:2: .*quotes/],
+  'two tools in one name': ['- action: ask\n  tool: Bash, Write\n', /:2: tool: .*one tool/],
   'a tab': ['- action: ask\n\ttool: Bash\n', /:2: /],
   'no list': ['tool: Bash\naction: deny\n', /:1: Expected a list/],
 };

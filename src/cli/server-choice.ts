@@ -16,14 +16,25 @@ export async function namedServer(flag: string | undefined): Promise<string | un
   return named && named !== 'local' ? normaliseServer(named) : undefined;
 }
 
-/** The server for a new session: the named one, a running local Omnigent, or else the built-in one, which is started. */
-export async function chooseServer(flag: string | undefined): Promise<ServerChoice> {
-  const named = await namedServer(flag);
-  if (named) return serverAt(named, named);
+/** The named server, or a running local Omnigent. Undefined stands for the built-in one, which is not started. */
+export async function findServer(flag: string | undefined): Promise<string | undefined> {
+  const server = (await namedServer(flag)) ?? (await runningLocalOmnigent());
+  return server && !isBuiltIn(server) ? server : undefined;
+}
+
+async function runningLocalOmnigent(): Promise<string | undefined> {
   const local = localOmnigentUrl();
   const isUp =
     local && (await new Client(local).request('GET', '/health', z.unknown(), { timeoutMs: 3000 }).catch(() => false));
-  return isUp ? serverAt(local, local) : builtInServer();
+  return isUp ? local : undefined;
+}
+
+const isBuiltIn = (server: string) => server.replace('//localhost:', '//127.0.0.1:') === new BuiltIn().url;
+
+/** The server for a new session. The built-in one is started if it is the choice. */
+export async function chooseServer(flag: string | undefined): Promise<ServerChoice> {
+  const server = await findServer(flag);
+  return server ? serverAt(server, server) : builtInServer();
 }
 
 /** The server of a stored session or a link. The environment's token goes only to the server that the user has named. */
@@ -34,7 +45,7 @@ export async function knownServer(known: Pick<ServerChoice, 'server'> & Partial<
 }
 
 async function serverAt(server: string, named: string | undefined): Promise<ServerChoice> {
-  if (server.replace('//localhost:', '//127.0.0.1:') === new BuiltIn().url) return builtInServer();
+  if (isBuiltIn(server)) return builtInServer();
   return { server, built_in: false, env_token_digest: server === named ? envTokenDigest() : null };
 }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { BuiltIn } from '../base/built-in.ts';
 import { messageOf } from '../base/failure.ts';
 import type { ServerChoice } from '../bridge/records.ts';
+import { StoredLogin } from './auth/stored-login.ts';
 import { Client, ServerError, type Credentials } from './client.ts';
 
 const digestOf = (token: string) => createHash('sha256').update(token).digest('hex');
@@ -30,8 +31,24 @@ function builtInCredentials(server: string): Credentials {
   };
 }
 
+/** The environment's token comes first. A daemon cannot be given another, so once refused it yields to a newer login. */
+function envCredentials(server: string, token: string): Credentials {
+  const stored = new StoredLogin(server);
+  const earlier = stored.read().token;
+  let hasYielded = false;
+  const advice = {
+    message: `${server} refused the token in OMNIGENT_REMOTE_AUTH_TOKEN.`,
+    hint: `Replace it, or unset it and run: omni-qwen login ${server}`,
+  };
+  return {
+    token: async () => (hasYielded ? stored.token() : token),
+    renew: async (refused) => (hasYielded ? stored.renew(refused) : (hasYielded = stored.read().token !== earlier)),
+    advice: () => (hasYielded ? stored.advice() : advice),
+  };
+}
+
 export function clientFor({ server, built_in, env_token_digest }: ServerChoice): Client {
   if (built_in) return new Client(server, builtInCredentials(server));
   const token = env_token_digest === envTokenDigest() ? envToken() : undefined;
-  return new Client(server, { token: () => Promise.resolve(token) });
+  return new Client(server, token ? envCredentials(server, token) : new StoredLogin(server));
 }

@@ -5,7 +5,7 @@ import { parseJson } from '../base/files.ts';
 import { backoffMs } from '../base/timing.ts';
 import { HARNESS } from '../wire/api.ts';
 import { CLEAN_CLOSE_REASON, ServerFrame, TUNNEL_SECRET_HEADER } from '../wire/tunnel.ts';
-import type { Client } from './client.ts';
+import { isRefusal, type Client } from './client.ts';
 import { runnerIdOf } from './identity.ts';
 
 /** A socket can be dead and still open, as after a laptop's sleep. Two silent beats give it away. */
@@ -54,7 +54,8 @@ export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFra
 
   private async connect(): Promise<void> {
     const url = `${this.client.server.replace(/^http/, 'ws')}/v1/runners/${runnerIdOf(this.secret)}/tunnel`;
-    const headers = await this.client.headers().catch(() => undefined);
+    const headers = await this.acceptedHeaders().catch(() => undefined);
+    if (this.closed) return;
     if (!headers) return this.drop(undefined);
     const socket = new WebSocket(url, {
       dispatcher: this.client.dispatcher,
@@ -75,6 +76,14 @@ export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFra
       else if (frame) this.emit('frame', frame, send);
     };
     socket.onclose = socket.onerror = () => this.drop(socket);
+  }
+
+  /** Over loopback, Omnigent lets a bad token open a tunnel, which then can never be bound to the session. */
+  private async acceptedHeaders(): Promise<Record<string, string>> {
+    await this.client.checkLogin().catch((error: unknown) => {
+      if (!isRefusal(error)) throw error;
+    });
+    return this.client.headers();
   }
 
   private heard(): void {

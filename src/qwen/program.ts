@@ -2,15 +2,18 @@ import { resolve } from 'node:path';
 import { Failure } from '../base/failure.ts';
 import { findProgram } from '../base/programs.ts';
 
-/** qwen's absolute path. */
-export function findQwen(): string {
-  const named = process.env.OMNIGENT_QWEN_PATH?.trim();
-  const path = findProgram(named || 'qwen');
+export const TESTED_VERSIONS = ['0.24.4'];
+
+/** qwen's absolute path. `configured` is a command from a file, with the place that names it. */
+export function findQwen(configured?: { command: string; source: string }): string {
+  const command = process.env.OMNIGENT_QWEN_PATH?.trim();
+  const named = command ? { command, source: 'OMNIGENT_QWEN_PATH' } : configured;
+  const path = findProgram(named?.command ?? 'qwen');
   if (path) return resolve(path);
   throw named
     ? new Failure(
         'missing_program',
-        `OMNIGENT_QWEN_PATH names ${named}, which is no program.`,
+        `${named.source} names ${named.command}, which is no program.`,
         'Correct it or unset it.',
       )
     : new Failure('missing_program', 'qwen is not on PATH.', 'Install it: npm install -g @qwen-code/qwen-code');

@@ -8,11 +8,11 @@ import { NO_TOKENS } from '../../session/state.ts';
 import { removeSession } from '../lifecycle.ts';
 import { shownLink } from '../link.ts';
 import { chooseServer, connect } from '../server-choice.ts';
-import { requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
+import { openIfWanted, requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
 
 /** Creates a session for this folder and starts qwen in it. A failure leaves nothing behind. */
 export async function launchNew({ server: named, title, args, policy, deadline }: LaunchRequest): Promise<Launched> {
-  const program = await requirePrograms();
+  const { program, firstArgs } = await requirePrograms();
   const choice = await chooseServer(named);
   const client = await deadline.race(connect(choice), choice.server);
   const workspace = process.cwd();
@@ -36,7 +36,7 @@ export async function launchNew({ server: named, title, args, policy, deadline }
     const start = {
       link,
       program,
-      args,
+      args: [...firstArgs, ...args],
       policy,
       chat: { id: chatIdOf(snapshot), exists: false },
       size: terminalSize(),
@@ -44,6 +44,7 @@ export async function launchNew({ server: named, title, args, policy, deadline }
     await withLock(fresh.dir, () =>
       startSession(fresh, { ...start, tunnelSecret: newTunnelSecret(), takeOver: { usage: NO_TOKENS } }),
     );
+    await openIfWanted(choice.server, snapshot.id, workspace);
     return { bridge, started: true, created };
   } catch (error) {
     if (bridge) removeSession(bridge);

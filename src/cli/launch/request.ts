@@ -1,10 +1,16 @@
+import { asFailure, Failure } from '../../base/failure.ts';
 import { requireProgram } from '../../base/programs.ts';
+import { sessionLink } from '../../omnigent/address.ts';
+import { expandHome, readConfig, userConfigPath, wantsBrowser } from '../../omnigent/config.ts';
+import { checkQwenArgs, strayWord } from '../../qwen/args.ts';
 import { findQwen } from '../../qwen/program.ts';
 import { requireTmux, type Size } from '../../tmux/tmux.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
 import type { RemoteSession } from '../../omnigent/sessions.ts';
 import type { PolicyMode } from '../../session/gate.ts';
+import { openInBrowser } from '../browser.ts';
 import type { Deadline } from '../deadline.ts';
+import { note } from '../output.ts';
 
 /** What the user asked of a start or a resume. */
 export interface LaunchRequest {
@@ -23,12 +29,43 @@ export interface Launched {
   created?: RemoteSession;
 }
 
-/** Checks for every program that a session needs, and returns qwen's path. */
-export async function requirePrograms(): Promise<string> {
-  const qwen = findQwen();
+export const HELPER_PROGRAMS = ['curl', 'bash', 'mkfifo'];
+
+interface QwenCommand {
+  program: string;
+  /** From the user's configuration. They go before the command line's, and are read anew for each launch. */
+  firstArgs: string[];
+}
+
+export async function configuredQwen(): Promise<QwenCommand> {
+  const harness = (await readConfig()).harness?.['qwen-native'];
+  const place = (key: string) => `harness.qwen-native.${key} in ${userConfigPath()}`;
+  const firstArgs = harness?.args ?? [];
+  try {
+    checkQwenArgs(firstArgs);
+    // After "--", qwen would take the command line's options for a prompt.
+    const stray = firstArgs.includes('--') ? '--' : strayWord(firstArgs);
+    if (stray !== undefined) throw new Failure('usage', `"${stray}" is not an option.`, 'Give each word its own item.');
+  } catch (error) {
+    const { message, hint } = asFailure(error);
+    throw new Failure('bad_file', `${place('args')}: ${message}`, hint);
+  }
+  const command = expandHome(harness?.command?.trim() ?? '');
+  return { program: findQwen(command ? { command, source: place('command') } : undefined), firstArgs };
+}
+
+/** Checks for every program that a session needs, and returns how qwen is run. */
+export async function requirePrograms(): Promise<QwenCommand> {
+  const qwen = await configuredQwen();
   await requireTmux();
-  for (const name of ['curl', 'bash', 'mkfifo']) requireProgram(name);
+  for (const name of HELPER_PROGRAMS) requireProgram(name);
   return qwen;
+}
+
+/** The link has no sign-in ticket, because other users can read a browser's command line. */
+export async function openIfWanted(server: string, id: string, workspace: string): Promise<void> {
+  if ((await wantsBrowser(workspace)) && !openInBrowser(sessionLink(server, id)))
+    note('auto_open_conversation is on, but no browser was found. Name one in BROWSER.');
 }
 
 /** qwen starts at its terminal's size, so that it does not draw twice. */

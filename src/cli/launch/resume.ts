@@ -12,7 +12,7 @@ import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { note } from '../output.ts';
 import { chooseServer, connect, knownServer } from '../server-choice.ts';
 import { planRelaunch } from './relaunch-plan.ts';
-import { requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
+import { openIfWanted, requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
 
 /** Finds a session that runs, or relaunches one that ended, here or under `omnigent qwen`. */
 export async function resume(reference: Reference, request: LaunchRequest): Promise<Launched> {
@@ -22,7 +22,7 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
   const stored = local && required(local.session);
   const id = stored?.id ?? SessionId.safeParse(reference.id).data;
   if (!id) throw noSuchSession(reference.id);
-  const program = await requirePrograms();
+  const { program, firstArgs } = await requirePrograms();
   const known = stored ?? (reference.server === undefined ? undefined : { server: reference.server });
   const choice = await (known && request.server === undefined ? knownServer(known) : chooseServer(request.server));
   const remote = new RemoteSession(await request.deadline.race(connect(choice), choice.server), id);
@@ -64,11 +64,12 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
       ...plan,
       link,
       program,
-      args,
+      args: [...firstArgs, ...args],
       policy: request.policy,
       size: terminalSize(),
       tunnelSecret,
     });
+    await openIfWanted(choice.server, id, workspace);
     return { bridge, started: true };
   });
 }

@@ -1,0 +1,63 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { execa } from 'execa';
+import * as z from 'zod';
+import { readText } from '../../base/files.ts';
+import { excerpt } from '../../base/text.ts';
+import { expandHome } from '../../omnigent/config.ts';
+import { TESTED_VERSIONS } from '../../qwen/program.ts';
+import { readSettings } from '../../qwen/settings.ts';
+import { configuredQwen } from '../launch/request.ts';
+import { fail, ok, warn, type Finding } from './check.ts';
+
+const AuthSettings = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
+
+/** The variables from which qwen infers a provider when its settings choose none. */
+const PROVIDER_VARIABLES = [
+  ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'OPENAI_MODEL'],
+  ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'QWEN_MODEL'],
+  ['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', 'ANTHROPIC_MODEL'],
+  ['GEMINI_API_KEY', 'GEMINI_MODEL'],
+  ['GOOGLE_API_KEY', 'GOOGLE_MODEL'],
+  ['GOOGLE_CLOUD_PROJECT', 'GOOGLE_MODEL'],
+  ['QWEN_OAUTH'],
+];
+
+export async function checkQwen(): Promise<Finding> {
+  const { program } = await configuredQwen();
+  const install = `npm install -g @qwen-code/qwen-code@${TESTED_VERSIONS.at(-1)}`;
+  const { failed, stdout, stderr } = await execa(program, ['--version'], {
+    stdin: 'ignore',
+    timeout: 30_000,
+    reject: false,
+  });
+  const version = /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0];
+  if (failed || !version)
+    return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${install}`);
+  if (TESTED_VERSIONS.includes(version)) return ok(`${version} (${program})`);
+  return warn(`${version} is not a tested version (${TESTED_VERSIONS.join(', ')}).`, `If it misbehaves: ${install}`);
+}
+
+/** Only looks for a chosen provider. Trying its key would cost a call to the model. */
+export function checkQwenSignIn(): Finding {
+  const home = expandHome(process.env.QWEN_HOME || '~/.qwen');
+  for (const path of [join(process.cwd(), '.qwen/settings.json'), join(home, 'settings.json')]) {
+    const chosen = AuthSettings.safeParse(readSettings(path)).data?.security.auth.selectedType;
+    if (chosen) return ok(`${chosen}, chosen in ${path}`);
+  }
+  const dotEnv = ['.qwen/.env', '.env', join(home, '.env'), join(homedir(), '.env')].map(readDotEnv).find(Boolean);
+  const env: NodeJS.ProcessEnv = { ...parseEnv(dotEnv ?? ''), ...process.env };
+  const found = PROVIDER_VARIABLES.find((names) => names.every((name) => env[name]));
+  if (found) return ok(`by ${found.join(', ')}`);
+  return warn('No model provider is chosen, so qwen will ask for one.', 'Run `qwen` once and sign in.');
+}
+
+/** `.env` is also a common name for a Python environment's folder. */
+function readDotEnv(path: string): string | undefined {
+  try {
+    return readText(path);
+  } catch {
+    return undefined;
+  }
+}

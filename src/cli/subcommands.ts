@@ -76,6 +76,18 @@ export function subcommands(): Command {
     'prune --dry-run',
     () => import('./commands/prune.ts'),
   ).option('--dry-run', 'only list them');
+  addWaiting(
+    'login [url]',
+    'sign in to a server',
+    'login https://omnigent.example.com',
+    () => import('./commands/login.ts'),
+  )
+    .option('--username <name>', "the account's name")
+    .option('--password-stdin', "read the account's password from standard input")
+    .addOption(
+      new Option('--device', 'approve the login in a browser elsewhere').conflicts(['username', 'passwordStdin']),
+    );
+  add('doctor', 'check the set-up, and say how to fix it', 'doctor', () => import('./commands/doctor.ts'));
   add('serve', 'run the built-in server, or print its link', 'serve', () => import('./commands/serve.ts')).option(
     '--port <number>',
     'the loopback port to listen on',

@@ -40,6 +40,9 @@ export const followLink = (path: string) => (existsSync(path) ? realpathSync(pat
 
 const YAML_OPTIONS = { uniqueKeys: false, merge: true, logLevel: 'error' } as const;
 
+/** YAML counts a lone CR as a line break, and the library does not. */
+const yamlText = (path: string) => readText(path)?.replaceAll(/\r\n?/g, '\n') ?? '';
+
 /** The user's Omnigent configuration. */
 export const readConfig = () => readYaml(userConfigPath(), Config);
 
@@ -59,7 +62,7 @@ export async function rememberServer(server: string): Promise<void> {
   if ((await readConfig()).server === server) return;
   const { isMap, isScalar, parseDocument } = await import('./yaml.ts');
   const path = followLink(userConfigPath());
-  const document = parseDocument<Node>(readText(path) ?? '', YAML_OPTIONS);
+  const document = parseDocument<Node>(yamlText(path), YAML_OPTIONS);
   if (!isMap(document.contents)) document.contents = document.createNode({});
   // Of two equal keys the last one counts, and `set` would change the first.
   const pairs = isMap(document.contents) ? document.contents.items : [];
@@ -72,7 +75,7 @@ export async function rememberServer(server: string): Promise<void> {
 }
 
 async function readYaml<T>(path: string, schema: z.ZodType<T>): Promise<T> {
-  const text = readText(path);
+  const text = yamlText(path);
   if (!text) return schema.parse({});
   const { parse } = await import('./yaml.ts');
   try {

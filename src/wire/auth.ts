@@ -1,7 +1,10 @@
 import * as z from 'zod';
 
 /** A token goes into a header, so it is visible ASCII. */
-export const Token = z.string().regex(/^[!-~]+$/);
+export const Token = z
+  .string()
+  .trim()
+  .regex(/^[!-~]+$/);
 const Lifetime = z.number().positive().catch(3600);
 
 /** What every way of signing in ends with. */

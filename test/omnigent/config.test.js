@@ -18,6 +18,11 @@ test('the default server is set in any valid file, and its comment stays', async
   }
 });
 
+test('lines may end in a lone CR', async () => {
+  writeFile(userConfigPath(), '# mine\rserver: a.test\r');
+  assert.equal((await readConfig()).server, 'a.test');
+});
+
 test('a linked file stays a link, with its mode', async () => {
   const target = writeFile(join(folder, 'dotfiles/config.yaml'), 'theme: dark\n', { mode: 0o640 });
   rmSync(userConfigPath(), { force: true });

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { readJournal } from '../../src/bridge/journal.ts';
+import { Ledger } from '../../src/bridge/ledger.ts';
+import { Reader } from '../../src/qwen/reader.ts';
+import { NO_TOKENS } from '../../src/session/state.ts';
+import { endSession } from '../../src/session/turns.ts';
+import { scratchBridge } from '../bridge/scratch.js';
+import { CLEARED_CHAT, FIRST_CHAT, hookPayloads, recordingOf } from '../captures/index.js';
+
+const timeOf = (line) => Date.parse(JSON.parse(line).timestamp);
+const HOOKS = hookPayloads().map((payload, index) => ({ at: Date.parse(payload.timestamp), payload, index }));
+const RECORDS = [FIRST_CHAT, CLEARED_CHAT]
+  .flatMap((chat) => recordingOf(chat).map((line) => ({ at: timeOf(line), chat, line })))
+  .sort((a, b) => a.at - b.at);
+const WRITES = HOOKS.length + RECORDS.length;
+
+const each = (arbitrary, length) => fc.array(arbitrary, { minLength: length, maxLength: length });
+/** What the daemon does after each of qwen's writes. */
+const reactions = each(
+  fc.constantFrom('nothing', ...Array(10).fill('read'), ...Array(8).fill('nothing'), 'restart'),
+  WRITES,
+);
+
+/** The journal of the captured session, when record number n reaches the disk `lags[n]` ms late. */
+function journalOf(t, lags, reactions) {
+  const bridge = scratchBridge(t);
+  const pathOf = (chat) => join(bridge.dir, `${chat}.jsonl`);
+  let latest = 0;
+  const records = RECORDS.map((record, n) => ({ ...record, at: (latest = Math.max(latest, record.at + lags[n])) }));
+  const writes = [...records, ...HOOKS].sort((a, b) => a.at - b.at);
+  let ledger = new Ledger(bridge);
+  let reader = new Reader(ledger, () => {});
+  const read = () => {
+    while (reader.read() === 0);
+  };
+  ledger.record([{ type: 'launch', runner_id: 'runner', chat_id: FIRST_CHAT, usage: NO_TOKENS }]);
+  for (const [n, { at, chat, line, payload, index }] of writes.entries()) {
+    t.mock.timers.setTime(at);
+    if (line) appendFileSync(pathOf(chat), `${line}\n`);
+    else {
+      const hook = JSON.stringify({ ...payload, transcript_path: pathOf(payload.session_id) });
+      appendFileSync(join(bridge.qwenDir, `hook-7-${index}.json`), hook);
+    }
+    if (reactions[n] === 'restart') reader = new Reader((ledger = new Ledger(bridge)), () => {});
+    if (reactions[n] !== 'nothing') read();
+  }
+  t.mock.timers.setTime(writes.at(-1).at + 60_000);
+  read();
+  ledger.record(endSession(ledger.state, 'quit', ''));
+  return [...readJournal(bridge.journal)].flatMap(({ events }) => events);
+}
+
+const TOLD = /^(turn_start|turn_end|user_message|assistant_message|reasoning|tool_call|tool_result|usage)$/;
+const storyOf = (events) =>
+  events
+    .filter(({ type }) => TOLD.test(type))
+    .map(({ type, text, call_id, status, outcome, input_tokens, interrupted }) =>
+      [type, text, call_id, status, outcome, input_tokens, interrupted].join(' '),
+    );
+
+test('the turns are the same for any lag that qwen shows, any moments of reading and any restarts', (t) => {
+  t.mock.timers.enable({ apis: ['Date'] });
+  const expected = storyOf(journalOf(t, Array(RECORDS.length).fill(0), Array(WRITES).fill('nothing')));
+  assert.equal(expected.filter((line) => line.startsWith('turn_end')).length, 11);
+  const property = fc.property(each(fc.nat(220), RECORDS.length), reactions, (lags, reactions) => {
+    assert.deepEqual(storyOf(journalOf(t, lags, reactions)), expected);
+  });
+  fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
+});
+
+test('for any interleaving at all, turns do not overlap and each call within one has one result', (t) => {
+  t.mock.timers.enable({ apis: ['Date'] });
+  const lag = fc.oneof({ arbitrary: fc.constant(0), weight: 12 }, fc.nat(30_000));
+  const property = fc.property(each(lag, RECORDS.length), reactions, (lags, reactions) => {
+    const events = journalOf(t, lags, reactions);
+    const edges = events.map(({ type }) => ({ turn_start: '(', turn_end: ')' })[type] ?? '').join('');
+    assert.match(edges, /^(\(\))+$/);
+    const idsOf = (wanted) => events.filter(({ type, turn }) => type === wanted && turn).map(({ call_id }) => call_id);
+    assert.deepEqual(idsOf('tool_result').sort(), idsOf('tool_call').sort());
+  });
+  fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
+});

@@ -22,6 +22,20 @@ const STREAM_LOST = {
   text: 'qwen closed its event stream after a very large message. The transcript goes on, and approvals wait at the terminal. qwen is restarted with its history once it is idle and nobody is attached.',
 } as const;
 
+const MODE_LABELS = {
+  '⏸ Ask permissions': 'default',
+  'plan mode': 'plan',
+  'auto-accept edits': 'auto-edit',
+  'Auto mode': 'auto',
+  'YOLO mode': 'yolo',
+};
+
+/** No hook tells of a change of mode before the next prompt, so the footer is more recent. Known in English only. */
+function modeShownIn(lines: string[]): string | undefined {
+  const footer = lines.slice(lines.findLastIndex((line) => line.startsWith('─')));
+  return Object.entries(MODE_LABELS).find(([label]) => footer.some((line) => line.startsWith(`  ${label} (`)))?.[1];
+}
+
 /**
  * Tends qwen's event stream between turns. qwen 0.24.4 closes it for good, and silently, after an
  * event of over 1 MiB, and only a new qwen opens it again.
@@ -49,8 +63,9 @@ export class StreamKeeper {
       this.doubtedAt = undefined;
     }
     if (!state.streamLost) return { isHolding: false };
-    const isRelaunching = (await this.isUnattended()) && this.isIdle();
-    if (isRelaunching) this.relaunch();
+    const lines = await this.unattendedScreen();
+    const isRelaunching = lines !== undefined && this.isIdle();
+    if (isRelaunching) this.relaunch(modeShownIn(lines) ?? state.approvalMode);
     return { isHolding: isRelaunching, againInMs: LOOK_AGAIN_MS };
   }
 
@@ -86,16 +101,17 @@ export class StreamKeeper {
   }
 
   /** A relaunch would end background work, and lose a draft. */
-  private async isUnattended(): Promise<boolean> {
-    if (this.ledger.state.lastTurn?.completion?.background_tasks || (await this.tmux.isAttached())) return false;
-    const { focus, busy, hasDraft } = readScreen(await this.tmux.capture());
-    return focus === 'composer' && !busy && !hasDraft;
+  private async unattendedScreen(): Promise<string[] | undefined> {
+    if (this.ledger.state.lastTurn?.completion?.background_tasks || (await this.tmux.isAttached())) return undefined;
+    const captured = await this.tmux.capture();
+    const { focus, busy, hasDraft } = readScreen(captured);
+    return focus === 'composer' && !busy && !hasDraft ? captured.lines : undefined;
   }
 
   /** pane.sh starts qwen again with these words, when it finds them after qwen has quit. */
-  private relaunch(): void {
+  private relaunch(approvalMode: string | null): void {
     const { state, bridge } = this.ledger;
-    const mode = state.approvalMode ? ['--approval-mode', state.approvalMode] : [];
+    const mode = approvalMode ? ['--approval-mode', approvalMode] : [];
     const exists = sizeOf(state.chat.recording ?? '') > 0;
     replaceFile(
       launchFiles(bridge).again,

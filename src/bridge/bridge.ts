@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { Failure } from '../base/failure.ts';
-import { JsonFile, makePrivateFolder, replaceFile, stateRoot } from '../base/files.ts';
+import { assertOwnFolder, JsonFile, makePrivateFolder, replaceFile, stateRoot } from '../base/files.ts';
 import { Supervised } from '../base/supervised.ts';
 import { LaunchRecord, SessionRecord, StatusRecord, TmuxRecord } from './records.ts';
 
@@ -54,10 +54,11 @@ export class Bridge {
 
   /** The stored sessions whose id starts with `prefix`. */
   static list(prefix = ''): Bridge[] {
-    const ids = existsSync(sessionsRoot()) ? readdirSync(sessionsRoot()) : [];
-    return ids
-      .filter((id) => id.startsWith(prefix))
-      .map((id) => new Bridge(join(sessionsRoot(), id)))
+    if (!existsSync(sessionsRoot())) return [];
+    for (const folder of [stateRoot(), sessionsRoot()]) assertOwnFolder(folder);
+    return readdirSync(sessionsRoot(), { withFileTypes: true })
+      .filter((entry) => entry.isDirectory() && entry.name.startsWith(prefix))
+      .map(({ name: id }) => new Bridge(join(sessionsRoot(), id)))
       .filter((bridge) => existsSync(bridge.launch.path));
   }
 }

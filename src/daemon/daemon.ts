@@ -24,6 +24,8 @@ const REPEAT_WAIT_MS = 10_000;
 
 /** Serves one session until qwen has ended and the server knows all of it. It may be killed at any point. */
 export async function runDaemon(bridge: Bridge): Promise<void> {
+  // A write past a file size limit must fail as on a full disk. execa's exit handler would die of its signal.
+  process.on('SIGXFSZ', () => {});
   const log = new Log(bridge.log);
   const { id, workspace, ...choice } = required(bridge.session);
   const { runner_id, chat_id, recording_offset, usage, policy } = required(bridge.launch);

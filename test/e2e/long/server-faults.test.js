@@ -4,6 +4,7 @@ import { after, afterEach, before, describe, test } from 'node:test';
 import { execa } from 'execa';
 import { Client } from '../../../src/omnigent/client.ts';
 import { newTunnelSecret, runnerIdOf } from '../../../src/omnigent/identity.ts';
+import { MAX_ITEM_CHARS } from '../../../src/omnigent/items.ts';
 import { Runner } from '../../../src/omnigent/runner.ts';
 import { Tunnel } from '../../../src/omnigent/tunnel.ts';
 import { calls, shell } from '../../support/model.js';
@@ -218,8 +219,19 @@ describe('a running session', () => {
   });
 });
 
-describe('the end of a session', () => {
+describe('a second session', () => {
   before(startSession);
+
+  test("a reply over the server's limit of 10 MiB is cut, and the transcript has all of it", async () => {
+    // qwen takes minutes to draw this much as text, so the bulk is the reply's thinking, at six bytes a character in JSON.
+    const think = `The start.${'\x01'.repeat(1_800_000)}The end.`;
+    const word = model.script({ think, say: 'Short.' });
+    await session.ask(word);
+    const [prompt, stored, ...others] = (await web.lines(word)).filter((line) => line !== 'notice: stream_lost');
+    assert.deepEqual([prompt, others], [`user: ${word}`, ['assistant: Short.']]);
+    assert.ok(stored.startsWith(`thinking: ${think.slice(0, MAX_ITEM_CHARS)}\n[Cut to fit the server.`));
+    assert.ok((await world.json(['transcript', session.id])).some(({ text }) => text === think));
+  });
 
   test('quitting while the server is away returns the shell, and `sync` delivers the rest', async () => {
     const terminal = await world.terminal(['--resume', session.id], { columns: 200 });
@@ -238,11 +250,11 @@ describe('the end of a session', () => {
     await until(async () => (await session.status()).daemon_pid === null);
     assert.notEqual((await world.cli(['sync', session.id])).exitCode, 0);
     mend();
-    assert.deepEqual(await web.lines(), []);
+    assert.deepEqual(await web.lines('last words'), []);
 
     const [synced] = await world.json(['sync', session.id]);
     assert.deepEqual([synced.status, synced.undelivered], ['ended', 0]);
-    const lines = (await web.lines()).filter((line) => line !== 'command: quit');
+    const lines = (await web.lines('last words')).filter((line) => line !== 'command: quit');
     assert.deepEqual(lines, echoOf('last words'));
     assert.equal((await web.snapshot()).status, 'idle');
   });

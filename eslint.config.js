@@ -33,10 +33,11 @@ export default ts.config(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: { 'max-lines': ['error', 250] },
   },
+  { files: ['src/server/page/**', 'test/e2e/browser/**'], languageOptions: { globals: globals.browser } },
   ...importRules,
 );

@@ -26,3 +26,15 @@ await build({
   },
   logLevel: 'warning',
 });
+
+await build({
+  absWorkingDir: root,
+  entryPoints: { app: 'src/server/page/main.tsx', index: 'src/server/page/index.html' },
+  outdir: 'dist/page',
+  bundle: true,
+  format: 'esm',
+  target: ['chrome116', 'firefox124', 'safari17.4'],
+  minify: true,
+  loader: { '.html': 'copy' },
+  logLevel: 'warning',
+});

@@ -39,6 +39,9 @@ export async function startSession(bridge: Bridge, { tunnelSecret, takeOver, ...
 export async function ensureDaemon(bridge: Bridge): Promise<void> {
   if (bridge.daemon.isAlive()) return;
   rmSync(bridge.leaveRequest, { force: true });
+  // The dead daemon's last word would pass for the new one's.
+  const last = bridge.status.read();
+  if (last?.connection === 'connected') bridge.status.write({ ...last, connection: 'connecting' });
   const { socket_dir } = required(bridge.launch);
   const onGivingUp = stateCommand(tmuxSocketIn(socket_dir), 'the daemon keeps crashing: see omni-qwen status');
   await supervise(bridge.daemon, 'daemon', { args: [bridge.dir], onGivingUp });

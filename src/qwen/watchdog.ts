@@ -36,7 +36,7 @@ export class Watchdog {
     const { focus, busy, confirming } = readScreen(await this.tmux.capture());
     this.lookedAt = Date.now();
     if (state.seq !== this.seq) return 0;
-    this.looks.confirming = confirming ? this.looks.confirming + 1 : 0;
+    this.looks.confirming = confirming && state.turn?.calls.length ? this.looks.confirming + 1 : 0;
     this.looks.idle = focus === 'composer' && !busy ? this.looks.idle + 1 : 0;
     // With its stream dead, qwen asks at the terminal and raises no request.
     if (this.looks.confirming >= LOOKS_UNTIL_UNREPORTED)

@@ -5,6 +5,7 @@ import { lastWords } from './turns.ts';
 
 /** More than the server keeps pending, so that any message that it can send again is recognised. */
 const REMEMBERED_INPUTS = 256;
+const MAX_LATE_CALLS = 100;
 
 /** Folds one event into `state`. Replaying a journal through this gives the state that its writer had. */
 export function apply(state: SessionState, event: JournalEvent): void {
@@ -23,6 +24,13 @@ export function apply(state: SessionState, event: JournalEvent): void {
       return applyChat(state, event, at);
     case 'relaunch':
       state.ready = false;
+      return;
+    case 'tool_call':
+      if (!state.turn)
+        state.lateCalls = [...state.lateCalls, { call_id: event.call_id, tool: event.tool }].slice(-MAX_LATE_CALLS);
+      return;
+    case 'tool_result':
+      state.lateCalls = state.lateCalls.filter(({ call_id }) => call_id !== event.call_id);
       return;
     case 'approval_mode':
       state.approvalMode = event.mode;

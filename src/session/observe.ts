@@ -81,7 +81,7 @@ function observeReply(state: SessionState, { parts, metered, context }: Seen<'re
 }
 
 function observeResult(state: SessionState, result: Seen<'results'>['results'][number]): SessionEvent[] {
-  const call = state.turn?.calls.find(({ call_id }) => call_id === result.call_id);
+  const call = [...(state.turn?.calls ?? []), ...state.lateCalls].find(({ call_id }) => call_id === result.call_id);
   if (!call) return [];
   const settled = state.approvals
     .filter(({ call_id }) => call_id === call.call_id)

@@ -4,12 +4,14 @@ import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subjec
 export const Usage = Tokens.extend({ context_tokens: z.number().nullable(), context_window: z.number().nullable() });
 export type Usage = z.infer<typeof Usage>;
 
+const OpenCalls = z.array(z.object({ call_id: z.string(), tool: z.string() }));
+
 const Turn = z.object({
   id: z.number(),
   at: z.number(),
   /** What the recording showed last. */
   stage: z.enum(['prompted', 'responded', 'working', 'replied', 'cut_short', 'errored']),
-  calls: z.array(z.object({ call_id: z.string(), tool: z.string() })),
+  calls: OpenCalls,
   /** The outcome that a hook announced ahead of the turn's last records. */
   ending: z
     .object({
@@ -78,6 +80,8 @@ export const SessionState = z.object({
   /** Names the reply that is being streamed, so that its stored form can replace the preview. */
   preview: z.number(),
   queue: z.array(QueuedInput),
+  /** Calls that qwen recorded only after their turn was closed, whose results are still to come. */
+  lateCalls: OpenCalls,
   recentInputs: z.array(z.string()),
   approvals: z.array(OpenApproval),
   asks: z.array(OpenAsk),
@@ -104,6 +108,7 @@ export function initialState(): SessionState {
     lastTurn: null,
     preview: 0,
     queue: [],
+    lateCalls: [],
     recentInputs: [],
     approvals: [],
     asks: [],

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { execa } from 'execa';
 import { QWEN } from '../support/paths.js';
 import { until } from '../support/wait.js';
 import { createWorld, readFile, writeFile } from '../support/world.js';
@@ -108,8 +107,7 @@ describe('a detached session in awkward folders', () => {
   });
 
   test('no key is in a command line of ours, in a stored file or on the server', async () => {
-    const { stdout } = await execa('ps', ['-ww', '-o', 'command=', '-p', (await world.processes()).join(',')]);
-    const ours = stdout.split('\n').filter((line) => !line.includes('--json-file'));
+    const ours = (await world.commandLines()).map(({ line }) => line).filter((line) => !line.includes('--json-file'));
     assert.ok(ours.some((line) => line.includes('daemon')) && ours.some((line) => line.includes('tmux')));
     const stored = [session.bridge_dir, dirname(session.tmux.socket_path)].flatMap(filesUnder).map(readFile);
     for (const text of [...ours, ...stored, JSON.stringify(await session.web.snapshot())]) {

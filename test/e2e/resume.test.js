@@ -117,7 +117,7 @@ describe('resuming a session', () => {
     assert.ok(notes.includes(`own folder, ${world.workspace}`), notes);
     assert.match(notes, /Not repeated.*--openai-api-key/);
 
-    const { stdout } = await execa('ps', ['ww', '-o', 'args=', '-p', (await world.processes()).join()]);
+    const stdout = (await world.commandLines()).map(({ line }) => line).join('\n');
     assert.equal(stdout.match(/^\S+ \S*pane\.sh$|^\S+ -p \S*pane\.sh$/gm)?.length, 1, stdout);
     assert.equal(stdout.match(/^\S*node .*daemon\S* /gm)?.length, 1, stdout);
     assert.ok(!stdout.includes(SECRET), stdout);

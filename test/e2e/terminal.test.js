@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mkdirSync, utimesSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { eventually, until } from '../support/wait.js';
 import { createWorld } from '../support/world.js';
@@ -86,6 +87,16 @@ describe("qwen in a terminal, inside the user's own tmux", () => {
     await wheelUntil(65, 'row 59.');
   });
 
+  test('a kill of the daemon leaves the attached terminal alone, and the mirror catches up', async () => {
+    process.kill(session.peek().daemon_pid, 'SIGKILL');
+    await terminal.submit('typed with no daemon');
+    await session.turnOver('typed with no daemon');
+    assert.deepEqual(await session.web.lines('no daemon'), [
+      'user: typed with no daemon',
+      'assistant: You said: typed with no daemon',
+    ]);
+  });
+
   test('qwen follows a resize', async () => {
     await terminal.tmux('resize-window', '-x', '90', '-y', '30');
     await eventually(async () => assert.equal(await session.tui.format('#{pane_width}x#{pane_height}'), '90x29'));
@@ -99,6 +110,13 @@ describe("qwen in a terminal, inside the user's own tmux", () => {
     await session.ask('while detached');
     terminal = await world.terminal(['--resume', session.id]);
     await terminal.sees('You said: while detached');
+  });
+
+  test('an empty lock that a dead command left does not block the next', async () => {
+    mkdirSync(`${session.bridge_dir}.lock`);
+    utimesSync(`${session.bridge_dir}.lock`, 0, 0);
+    const { daemon_pid } = session.peek();
+    assert.equal((await world.json(['--detach', '--resume', session.id])).daemon_pid, daemon_pid);
   });
 
   test('closing the terminal leaves the session running', async () => {

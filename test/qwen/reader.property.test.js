@@ -79,7 +79,7 @@ test('for any interleaving at all, turns do not overlap and each call within one
     const events = journalOf(t, lags, reactions);
     const edges = events.map(({ type }) => ({ turn_start: '(', turn_end: ')' })[type] ?? '').join('');
     assert.match(edges, /^(\(\))+$/);
-    const idsOf = (wanted) => events.filter(({ type, turn }) => type === wanted && turn).map(({ call_id }) => call_id);
+    const idsOf = (wanted) => events.filter(({ type }) => type === wanted).map(({ call_id }) => call_id);
     assert.deepEqual(idsOf('tool_result').sort(), idsOf('tool_call').sort());
   });
   fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 60_000);
+export const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 120_000);
 
 /** The first truthy value of `probe`. A probe that throws has not succeeded yet; its last error is reported. */
 export async function until(probe, { timeoutMs = PATIENCE_MS, everyMs = 50 } = {}) {

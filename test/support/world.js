@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readFile as readFileLater } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { readFile, writeFile } from './files.js';
@@ -95,6 +96,9 @@ export async function createWorld({ server: given, settings = {}, env: extraEnv 
     },
     /** The ids of the processes that were started with this world's HOME. */
     processes: () => processesWithHome(home),
+    /** Those processes, each as its id and its command line. */
+    commandLines: async () =>
+      Promise.all((await world.processes()).map(async (pid) => ({ pid, line: await commandLineOf(pid) }))),
     async close() {
       for (const terminal of terminals) await terminal.tmux('kill-server').catch(() => {});
       // A supervisor may restart its daemon between two kills, so this goes on until none is left.
@@ -109,6 +113,12 @@ export async function createWorld({ server: given, settings = {}, env: extraEnv 
     },
   };
   return world;
+}
+
+async function commandLineOf(pid) {
+  if (!existsSync('/proc/self/cmdline'))
+    return (await execa('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { reject: false })).stdout;
+  return (await readFileLater(`/proc/${pid}/cmdline`, 'utf8').catch(() => '')).replaceAll(/[\0\n]/g, ' ').trim();
 }
 
 async function processesWithHome(home) {

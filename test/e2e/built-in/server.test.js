@@ -4,7 +4,6 @@ import { statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { execa } from 'execa';
 import Database from 'libsql';
 import { request, WebSocket } from 'undici';
 import { calls, shell } from '../../support/model.js';
@@ -16,13 +15,9 @@ const serverFile = (world, name) => join(world.home, '.local/state/omni-qwen/ser
 const rulesOf = (world) => join(world.home, '.config/omni-qwen/policies.yaml');
 
 async function serverPids(world) {
-  const { stdout } = await execa('ps', ['-o', 'pid=,args=', '-p', (await world.processes()).join()]);
-  const pidsOf = (pattern) =>
-    stdout
-      .split('\n')
-      .filter((line) => pattern.test(line))
-      .map((line) => parseInt(line));
-  return { supervisor: pidsOf(/omni-qwen-server /), server: pidsOf(/^\s*\d+ \S+ \S+server\.js$/) };
+  const running = await world.commandLines();
+  const pidsOf = (pattern) => running.filter(({ line }) => pattern.test(line)).map(({ pid }) => pid);
+  return { supervisor: pidsOf(/omni-qwen-server /), server: pidsOf(/^\S+ \S+server\.js$/) };
 }
 
 describe('with no server named', () => {

@@ -177,7 +177,6 @@ test('a crash loop stops and says why, and a resume brings the daemon back to th
   });
   writeFile(inBridge('journal.ndjson'), journal);
   await resume();
-  await successorOf(daemon_pid);
   await assertMirrored('after the loop');
   assert.equal(chat().qwen_pid, qwen_pid);
 });

@@ -38,6 +38,15 @@ export function Thinking({ text }: { text: string }) {
   );
 }
 
+/** The first line says whether a change was made. The rest repeats the file. */
+function ChangeResult({ text }: { text: string }) {
+  return (
+    <Fold kind="outcome" summary={<span class="subject">{text.slice(0, MAX_SUMMARY_CHARS).split('\n')[0]}</span>}>
+      <Output text={text} />
+    </Fold>
+  );
+}
+
 interface RowProps {
   item: Item;
   result: string | undefined;
@@ -61,7 +70,7 @@ function ToolCall({ item, result, workspace }: RowProps) {
   return (
     <Fold kind="call" summary={summary} startsOpen={diff && diff.length <= MAX_UNFOLDED_DIFF_LINES}>
       {diff ? <Diff lines={diff} /> : <Output text={detail ?? ''} />}
-      {result !== undefined && <Output text={result || '(no output)'} />}
+      {result !== undefined && (diff ? <ChangeResult text={result} /> : <Output text={result || '(no output)'} />)}
     </Fold>
   );
 }

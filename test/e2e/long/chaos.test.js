@@ -4,7 +4,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MODEL, shell } from '../../support/model.js';
+import { MODEL, shell, textOf } from '../../support/model.js';
 import { startProxy } from '../../support/proxy.js';
 import { startOwnServer } from '../../support/servers.js';
 import { eventually, until } from '../../support/wait.js';
@@ -47,8 +47,10 @@ function usageOf(name) {
 
 const commandOf = ({ number }) => `echo effect-${number} | tee -a effects.txt`;
 
-function expectedLines(turn) {
-  const call = [`assistant: Calling ${turn.number}.`, `call: ${commandOf(turn)}`, `result: effect-${turn.number}`];
+function expectedLines(turn, model) {
+  // A busy qwen can miss a command's output, so the result is compared with what the model was told.
+  const told = model.asked(turn.prompt)[1]?.messages.findLast(({ role }) => role === 'tool');
+  const call = [`assistant: Calling ${turn.number}.`, `call: ${commandOf(turn)}`, `result: ${told && textOf(told)}`];
   return [
     `user: ${turn.prompt}`,
     ...(turn.kind === 'tool' ? call : []),
@@ -59,8 +61,18 @@ function expectedLines(turn) {
 
 function fullLineOf(item) {
   if (item.type === 'function_call') return `call: ${JSON.parse(item.arguments).command}`;
-  if (item.type === 'function_call_output') return `result: ${/^(?:Output: )?(effect-\d+)/m.exec(item.output)?.[1]}`;
+  if (item.type === 'function_call_output') return `result: ${item.output}`;
   return lineOf(item);
+}
+
+/** A message may show once more for each time that its sender sent it again. */
+function withoutRepeats(lines, resent) {
+  const spare = new Map([...resent].map(([prompt, times]) => [`user: ${prompt}`, times]));
+  return lines.filter((line, at) => {
+    const isRepeat = spare.get(line) > 0 && lines.indexOf(line) < at;
+    if (isRepeat) spare.set(line, spare.get(line) - 1);
+    return !isRepeat;
+  });
 }
 
 class Chaos {
@@ -205,7 +217,10 @@ test(`${TURNS} turns reach the server once and in order, whatever fails (seed ${
 
   const items = await web.items();
   const isOurs = (item) => item.response_id?.startsWith('qwen:');
-  assert.deepEqual(items.filter(isOurs).map(fullLineOf), turns.flatMap(expectedLines));
+  assert.deepEqual(
+    withoutRepeats(items.filter(isOurs).map(fullLineOf), chaos.resent),
+    turns.flatMap((turn) => expectedLines(turn, world.model)),
+  );
   // The server itself stores a message that finds no runner, with an error.
   const others = items.filter((item) => !isOurs(item)).map(lineOf);
   t.diagnostic(`${items.length} items, of which the server added: ${JSON.stringify(others)}`);

@@ -57,7 +57,7 @@ export class Deadline {
     throw new Failure(
       'timeout',
       `Gave up after ${this.seconds} s of waiting for ${awaited()}.`,
-      'Deal with that, or allow more time with --timeout.',
+      'Allow more time with --timeout, or look with `omni-qwen status ID`.',
     );
   }
 }

@@ -26,7 +26,11 @@ async function readAll(stream: Readable, name: string): Promise<string> {
   } catch (error) {
     throw error instanceof Failure
       ? error
-      : new Failure('usage', `${name} cannot be read as text (${messageOf(error)}).`, 'Give a file saved as UTF-8.');
+      : new Failure(
+          'usage',
+          `${name} cannot be read as text (${messageOf(error)}).`,
+          error instanceof TypeError ? 'Give a file saved as UTF-8.' : 'Check the path.',
+        );
   }
 }
 

@@ -74,6 +74,6 @@ export function reportTurn(turn: Turn, asJson = false): void {
   process.exitCode = exitCode;
   if (asJson) printJson(turn);
   else if (turn.text) print(turn.text);
-  for (const { tool, reason } of turn.denials) note(`A policy denied ${tool}: ${reason}`);
+  for (const { tool, reason } of turn.denials) note(`Denied by policy (${tool}): ${reason}`);
   if (words) note(`omni-qwen: ${words}${turn.error && turn.outcome === 'failed' ? ` ${turn.error}` : ''}`);
 }

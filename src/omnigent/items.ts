@@ -34,7 +34,7 @@ function argumentsOf(input: object): string {
 
 function turnEndItem({ outcome, error }: EventOf<'turn_end'>): Item | undefined {
   if (outcome === 'interrupted')
-    return notice('interrupted', 'Interrupted', 'The turn was stopped before it finished.');
+    return notice('interrupted', 'Interrupted', 'The turn was stopped, or its tool calls were declined.');
   return outcome === 'failed' && error ? failure('llm', 'model_error', 'The model call failed', error) : undefined;
 }
 

@@ -89,10 +89,16 @@ export class Reader {
 
   /** How long a hook that would end the turn must still wait for the turn's last records. */
   private lagOf(hook: SpooledHook): number {
-    const { turn, chat } = this.ledger.state;
+    const { turn, chat, approvals } = this.ledger.state;
     const seen = translateHook(hook, chat);
     if (!turn || !seen || !TURN_CLOSERS.includes(seen.kind)) return 0;
-    return Math.min(hook.at - Date.now(), 0) + graceMs(turn);
+    return (
+      Math.min(hook.at - Date.now(), 0) +
+      graceMs(
+        turn,
+        approvals.some(({ agent_id }) => !agent_id),
+      )
+    );
   }
 
   private takeHook(hook: SpooledHook): void {

@@ -5,7 +5,7 @@ import type { SessionState, Turn } from './state.ts';
 
 const RECORD_LAG_MS = 400;
 const LONG_RECORD_LAG_MS = 2000;
-/** For a reply that a hook has quoted, on a machine that is overloaded. */
+/** For a reply that a hook has quoted, or the result of a declined call, on a machine that is overloaded. */
 const PROMISED_RECORD_LAG_MS = 10_000;
 
 /** Enough of a reply to tell it from the turn's earlier ones. */
@@ -15,7 +15,7 @@ export const lastWords = (reply: string) => reply.trim().slice(-40);
  * How long after qwen says it is idle the turn must stay open. Hooks outrun the recording (by up to
  * 220 ms on qwen 0.24.4), and the hook that reports a failure starts a process of its own first.
  */
-export function graceMs(turn: Turn): number {
+export function graceMs(turn: Turn, hasOpenApproval = false): number {
   if (turn.ending?.outcome === 'completed') {
     const { lastWords: promised } = turn.ending;
     if (turn.stage !== 'replied') return promised ? PROMISED_RECORD_LAG_MS : LONG_RECORD_LAG_MS;
@@ -23,6 +23,7 @@ export function graceMs(turn: Turn): number {
   }
   if (turn.ending?.outcome === 'denied' || turn.stage === 'cut_short') return 0;
   if (turn.stage === 'errored') return turn.ending ? 0 : LONG_RECORD_LAG_MS;
+  if (hasOpenApproval) return PROMISED_RECORD_LAG_MS;
   return turn.calls.length > 0 ? LONG_RECORD_LAG_MS : RECORD_LAG_MS;
 }
 

@@ -13,7 +13,7 @@ interface AnswerOptions extends JsonOption, TimeoutOption {
 type Approval = SessionView['pending_approvals'][number];
 
 const noSuchApproval = (message: string) =>
-  new Failure('no_approval', message, '`omni-qwen status` lists the open ones.');
+  new Failure('no_approval', message, '`omni-qwen status ID` shows what the session waits for.');
 
 /** Serves both `approve` and `deny`. */
 export async function run(
@@ -51,7 +51,7 @@ function choicesFor(approval: Approval, answers: string[]): string[][] | undefin
     throw new Failure(
       'usage',
       `This request has ${form?.length ?? 'no'} questions.`,
-      'Give one --answer for each, in order.',
+      form ? 'Give one --answer for each, in order.' : 'Leave out --answer.',
     );
   }
   return form?.map(

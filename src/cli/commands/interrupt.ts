@@ -7,6 +7,6 @@ import { viewOf } from '../view.ts';
 export async function run(id: string, { json, timeout }: JsonOption & TimeoutOption): Promise<void> {
   const bridge = requireLocal(id);
   const interrupted = await callDaemon(bridge, { type: 'interrupt' }, new Deadline(timeout));
-  if (!interrupted) note('No turn was running.');
+  note(interrupted ? 'Interrupted the turn.' : 'No turn was running.');
   if (json) printJson({ session_id: viewOf(bridge).id, interrupted });
 }

@@ -1,6 +1,7 @@
 import { openSync } from 'node:fs';
 import { BuiltIn } from '../../base/built-in.ts';
 import { claimPort } from '../../base/built-in-launch.ts';
+import { Failure } from '../../base/failure.ts';
 import { withLock } from '../../base/lock.ts';
 import { createLifeline } from '../../base/supervisor.ts';
 import { loadRules } from '../../server/rules.ts';
@@ -20,6 +21,8 @@ export async function run({ json, port }: JsonOption & { port?: number }): Promi
   });
 
   const server = builtIn.url ?? '';
+  if (port && !server.endsWith(`:${port}`))
+    throw new Failure('usage', `The built-in server runs already, at ${server}.`, 'Leave out --port.');
   note(started ? 'The built-in server runs until Ctrl+C.' : 'The built-in server is running already.');
   if (json) printJson({ url: server, started, rules: builtIn.rules });
   else print(await shownLink({ server, built_in: true, env_token_digest: null }));

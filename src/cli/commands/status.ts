@@ -21,9 +21,9 @@ export function run(id: string, { json }: JsonOption): void {
     ['context', usage.context_window && `${usage.context_tokens} of ${usage.context_window}`],
     ['queued', session.queued],
     ['undelivered', session.undelivered],
-    ...session.pending_approvals.map(({ id, tool, input }): [string, string] => [
+    ...session.pending_approvals.map(({ id, tool, input, reason }): [string, string] => [
       'approval',
-      `${id} ${tool} ${excerpt(JSON.stringify(input), 200)}`,
+      `${id} ${tool} ${excerpt(JSON.stringify(input), 200)} ${excerpt(reason ?? '', 200)}`,
     ]),
   ];
   print(table(rows.filter(([, value]) => value).map(([name, value]) => [name, String(value)])));

@@ -48,6 +48,16 @@ describe("qwen in a terminal, inside the user's own tmux", () => {
     await terminal.sees(`You said: ${text}`);
   });
 
+  test('a kill of the daemon leaves the attached terminal alone, and the mirror catches up', async () => {
+    process.kill(session.peek().daemon_pid, 'SIGKILL');
+    await terminal.submit('typed with no daemon');
+    await session.turnOver('typed with no daemon');
+    assert.deepEqual(await session.web.lines('no daemon'), [
+      'user: typed with no daemon',
+      'assistant: You said: typed with no daemon',
+    ]);
+  });
+
   test('a paste of several lines is one prompt', async () => {
     await terminal.tmux('set-buffer', 'pasted one\npasted two', ';', 'paste-buffer', '-p');
     assert.equal(await send('pasted two'), 'pasted one\npasted two');
@@ -85,16 +95,6 @@ describe("qwen in a terminal, inside the user's own tmux", () => {
       until(async () => (await terminal.type(`\x1b[<${button};20;10M`), (await terminal.screen()).includes(text)));
     await wheelUntil(64, 'row 0.');
     await wheelUntil(65, 'row 59.');
-  });
-
-  test('a kill of the daemon leaves the attached terminal alone, and the mirror catches up', async () => {
-    process.kill(session.peek().daemon_pid, 'SIGKILL');
-    await terminal.submit('typed with no daemon');
-    await session.turnOver('typed with no daemon');
-    assert.deepEqual(await session.web.lines('no daemon'), [
-      'user: typed with no daemon',
-      'assistant: You said: typed with no daemon',
-    ]);
   });
 
   test('qwen follows a resize', async () => {

@@ -27,6 +27,10 @@ export function graceMs(turn: Turn, hasOpenApproval = false): number {
   return turn.calls.length > 0 ? LONG_RECORD_LAG_MS : RECORD_LAG_MS;
 }
 
+function closeCall(call: Turn['calls'][number]): SessionEvent {
+  return { type: 'tool_result', ...call, status: 'cancelled', output: 'The turn ended before this call did.' };
+}
+
 /** Ends the open turn, if there is one, and closes all that it left open. */
 export function endTurn(state: SessionState, unrecorded = '', otherwise: Outcome = 'interrupted'): SessionEvent[] {
   const { turn } = state;
@@ -36,9 +40,7 @@ export function endTurn(state: SessionState, unrecorded = '', otherwise: Outcome
   if (unrecorded && outcome !== 'completed') {
     events.push({ type: 'assistant_message', text: unrecorded, interrupted: true, preview: state.preview });
   }
-  for (const call of turn.calls) {
-    events.push({ type: 'tool_result', ...call, status: 'cancelled', output: 'The turn ended before this call did.' });
-  }
+  events.push(...turn.calls.map(closeCall));
   const error = outcome === 'failed' || outcome === 'denied' ? turn.error : undefined;
   return [...events, { type: 'turn_end', outcome, error }];
 }
@@ -47,6 +49,7 @@ export function endSession(state: SessionState, reason: EndReason, message: stri
   return [
     ...endTurn(state, unrecorded, reason === 'crashed' ? 'failed' : 'interrupted'),
     ...state.approvals.filter(({ background }) => background ?? !state.turn).map(withdrawApproval),
+    ...state.lateCalls.map(closeCall),
     ...state.queue.map((input) => withdraw(input, 'The session ended first.')),
     { type: 'session_end', reason, message },
   ];

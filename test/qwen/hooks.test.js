@@ -22,13 +22,16 @@ test('hooks tell of prompts, endings and idleness', () => {
     assert.deepEqual(rows([translate(captured(fields))], 'kind', 'text', 'outcome', 'error'), [expected]);
 });
 
-test('a continuation, a compaction and a sub-agent start or end nothing', () => {
+test('a continuation and a compaction start or end nothing', () => {
   for (const payload of [
     captured({ hook_event_name: 'UserPromptSubmit', prompt: '' }),
     { ...captured({ source: 'startup' }), source: 'compact' },
-    { ...captured({ hook_event_name: 'Stop' }), agent_id: 'agent' },
   ])
     assert.equal(translate(payload), undefined);
+});
+
+test("a sub-agent's id that qwen left on the idle hook does not hide it", () => {
+  assert.equal(translate({ ...captured({ notification_type: 'idle_prompt' }), agent_id: 'agent' }).kind, 'idle');
 });
 
 test('another chat is ours only if our qwen began it', () => {

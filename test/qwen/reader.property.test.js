@@ -72,7 +72,7 @@ test('the turns are the same for any lag that qwen shows, any moments of reading
   fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
 });
 
-test('for any interleaving at all, turns do not overlap and each call within one has one result', (t) => {
+test('for any interleaving at all, turns do not overlap and each call has one result', (t) => {
   t.mock.timers.enable({ apis: ['Date'] });
   const lag = fc.oneof({ arbitrary: fc.constant(0), weight: 12 }, fc.nat(30_000));
   const property = fc.property(each(lag, RECORDS.length), reactions, (lags, reactions) => {

@@ -189,7 +189,8 @@ async function replyUnseen(text) {
   await session.tui.sees(text);
   process.kill(session.peek().daemon_pid, 'SIGSTOP');
   rest.open();
-  await until(() => readFile(chat().recording).includes(`${text} unseen.`));
+  // As a reply's part: the token count's record quotes the same words, and comes first.
+  await until(() => readFile(chat().recording).includes(`{"text":"${text} unseen."}`));
   return [`user: ${word}`, `assistant: ${text} unseen.`];
 }
 
@@ -206,6 +207,8 @@ test('a reboot loses nothing, and no process that got one of the stored pids is 
   for (const name of ['journal.ndjson', 'tmux.json', 'status.json']) {
     writeFile(inBridge(name), readFile(inBridge(name)).replaceAll(/(?<=_pid":)\d+/g, stranger.pid));
   }
+  // Both hold offsets into the journal, which a pid of another length has moved.
+  for (const name of ['checkpoint.json', 'cursor.json']) rmSync(inBridge(name));
   assert.match((await session.status()).message, /gone, as after a reboot/);
 
   await resume();

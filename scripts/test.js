@@ -14,19 +14,21 @@ const all = readdirSync(join(ROOT, 'test'), { recursive: true }).filter((name) =
 const under = (...folders) => all.filter((name) => folders.includes(dirname(name))).map((name) => join('test', name));
 const units = all.filter((name) => !name.startsWith('e2e/')).map((name) => join('test', name));
 
+/** The long files run one at a time: several sessions each, side by side, stall Omnigent on two cores. */
 function plan(words) {
-  if (words.length === 0) return [['built-in', [...under('e2e', 'e2e/built-in'), ...units]]];
-  if (words[0] !== '--more') return [[SERVER_KIND, words]];
+  if (words.length === 0) return [['built-in', 2, [...under('e2e', 'e2e/built-in'), ...units]]];
+  if (words[0] !== '--more') return [[SERVER_KIND, 1, words]];
   return [
-    ['omnigent', under('e2e', 'e2e/omnigent', 'e2e/long')],
-    ['built-in', under('e2e/browser', 'e2e/install')],
+    ['omnigent', 2, under('e2e')],
+    ['omnigent', 1, under('e2e/omnigent', 'e2e/long')],
+    ['built-in', 1, under('e2e/browser', 'e2e/install')],
   ];
 }
 
-for (const [kind, files] of plan(process.argv.slice(2))) {
+for (const [kind, atOnce, files] of plan(process.argv.slice(2))) {
   console.log(`Running ${files.length} test files against the ${kind} server.`);
   const server = await SERVERS[kind]();
-  const flags = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
+  const flags = ['--import=tsx', '--test', `--test-concurrency=${atOnce}`, '--test-reporter=spec'];
   const { exitCode = 1 } = await execa(process.execPath, [...flags, ...files], {
     cwd: ROOT,
     env: { TEST_SHARED_SERVER: JSON.stringify(server) },

@@ -81,7 +81,9 @@ async function attempt(session, kind, { mark, answer }) {
     throw new Error(`The call never ended:\n${await session.tui.screen()}`, { cause });
   });
   await web.awaitCards(0);
-  const evaluations = session.evaluationsOf(name).length;
+  // A request that is repeated under its id, after a lost connection, is the same evaluation.
+  const evaluations = new Set(session.evaluationsOf(name).map(({ body }) => JSON.parse(body)._omnigent_elicitation_id))
+    .size;
   return { runs: runs(), askedBy, ranUnasked, evaluations, isToldOfDenial: heard().includes(DENY_REASON) };
 }
 
@@ -89,7 +91,7 @@ const sessions = governedSessions();
 after(() => sessions.close());
 
 function describeModes(title, settings, modes) {
-  describe(title, { concurrency: false }, () => {
+  describe(title, () => {
     let session;
     before(async () => (session = await sessions.start({ settings: { mcpServers, ...settings } })));
     for (const mode of modes) {
@@ -112,7 +114,7 @@ function describeModes(title, settings, modes) {
   });
 }
 
-describe('every call is evaluated once, and runs only as its verdict says', { concurrency: true }, () => {
+describe('every call is evaluated once, and runs only as its verdict says', () => {
   describeModes('where qwen asks', {}, ['default', 'auto-edit']);
   describeModes('with rules that always allow', { permissions: RULES }, ['always allow']);
   describeModes('where qwen never asks', {}, ['yolo']);

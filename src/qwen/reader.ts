@@ -8,8 +8,9 @@ import type { Position } from '../session/events.ts';
 import type { Observation } from '../session/observations.ts';
 import { observe } from '../session/observe.ts';
 import { Preview, type Delta } from '../session/preview.ts';
+import { commandInFlight } from '../session/queue.ts';
 import type { OpenApproval } from '../session/state.ts';
-import { graceMs } from '../session/turns.ts';
+import { graceMs, LONG_RECORD_LAG_MS } from '../session/turns.ts';
 import { readSpool, translateHook, type SpooledHook } from './hooks.ts';
 import { translateRecord } from './recording.ts';
 import { claimStream, translateStreamLine } from './stream.ts';
@@ -87,18 +88,14 @@ export class Reader {
     return undefined;
   }
 
-  /** How long a hook that would end the turn must still wait for the turn's last records. */
+  /** How long a hook that would end a turn, or a slash command, must still wait for its last records. */
   private lagOf(hook: SpooledHook): number {
-    const { turn, chat, approvals } = this.ledger.state;
-    const seen = translateHook(hook, chat);
-    if (!turn || !seen || !TURN_CLOSERS.includes(seen.kind)) return 0;
-    return (
-      Math.min(hook.at - Date.now(), 0) +
-      graceMs(
-        turn,
-        approvals.some(({ agent_id }) => !agent_id),
-      )
-    );
+    const { state } = this.ledger;
+    const seen = translateHook(hook, state.chat);
+    if (!seen || !TURN_CLOSERS.includes(seen.kind)) return 0;
+    const commandMs = seen.kind === 'idle' && commandInFlight(state) ? LONG_RECORD_LAG_MS : 0;
+    const hasOpenApproval = state.approvals.some(({ agent_id }) => !agent_id);
+    return Math.min(hook.at - Date.now(), 0) + (state.turn ? graceMs(state.turn, hasOpenApproval) : commandMs);
   }
 
   private takeHook(hook: SpooledHook): void {

@@ -1,7 +1,7 @@
 import { settleApproval } from './approvals.ts';
 import type { SessionEvent } from './events.ts';
 import type { Observation } from './observations.ts';
-import { commandTurn, inFlight, isCommand, messagesIn } from './queue.ts';
+import { commandInFlight, commandTurn, messagesIn } from './queue.ts';
 import type { SessionState } from './state.ts';
 import { endTurn, lastWords } from './turns.ts';
 
@@ -101,9 +101,4 @@ function observeIdle(state: SessionState, { unrecorded }: Seen<'idle'>, at: numb
   if (state.turn) return at >= state.turn.at ? endTurn(state, unrecorded) : [];
   const command = commandInFlight(state);
   return command?.submitted && at >= command.submitted.at ? commandTurn(command) : [];
-}
-
-function commandInFlight(state: SessionState) {
-  const input = inFlight(state);
-  return input && isCommand(input.text) ? input : undefined;
 }

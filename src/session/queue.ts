@@ -14,6 +14,11 @@ export function inFlight(state: SessionState): QueuedInput | undefined {
   return state.queue.find(({ submitted }) => submitted);
 }
 
+export function commandInFlight(state: SessionState): QueuedInput | undefined {
+  const input = inFlight(state);
+  return input && isCommand(input.text) ? input : undefined;
+}
+
 /** Why a message cannot be queued, if it cannot. */
 export function refusalOf(text: string, queued = 0): string | undefined {
   if (!text.trim()) return 'The message is empty.';

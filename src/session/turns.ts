@@ -4,7 +4,7 @@ import { withdraw } from './queue.ts';
 import type { SessionState, Turn } from './state.ts';
 
 const RECORD_LAG_MS = 400;
-const LONG_RECORD_LAG_MS = 2000;
+export const LONG_RECORD_LAG_MS = 2000;
 /** For a reply that a hook has quoted, or the result of a declined call, on a machine that is overloaded. */
 const PROMISED_RECORD_LAG_MS = 10_000;
 

@@ -153,7 +153,9 @@ function sessionOf(world, view) {
     async turnOver(word) {
       const events = await until(() => {
         const all = session.journal();
-        const { turn } = all.findLast(({ type, text }) => /^(user_message|command)$/.test(type) && text.includes(word));
+        const { turn } = all.findLast(
+          ({ type, text, turn }) => /^(user_message|command)$/.test(type) && turn && text.includes(word),
+        );
         return (
           all.some((event) => event.turn === turn && event.type === 'turn_end') &&
           all.filter((event) => event.turn === turn)

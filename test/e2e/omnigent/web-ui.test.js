@@ -105,6 +105,8 @@ test('a side chat is refused in words, and neither reaches nor ends this qwen', 
 });
 
 test('deleting the session ends qwen and its daemon', async () => {
+  // For a session that it takes to be running, the server sends a stop first.
+  await until(async () => (await session.web.snapshot()).status === 'idle');
   await session.web.call('DELETE', '');
   await until(async () => (await world.processes()).length === 0);
   assert.match((await session.status()).message, /deleted/);

@@ -70,7 +70,7 @@ export class Store {
   }
 
   transaction<T>(work: () => T): T {
-    return this.database.transaction(work)() as T;
+    return this.database.transaction(work)();
   }
 
   session(id: string): StoredSession | undefined {

@@ -19,13 +19,32 @@ export const RULES = [
   { on: 'result', pattern: MARKS.denyResult, action: 'deny', reason: DENY_REASON },
 ];
 
-const holds = (map, word) => `${map}.exists(key, type(${map}[key]) == string && ${map}[key].contains("${word}"))`;
-const CEL_CONDITIONS = {
-  call: (word) => `event.type == "tool_call" && ${holds('event.data.arguments', word)}`,
-  prompt: (word) =>
-    `event.type == "request" && (type(event.data) == string ? event.data : event.data.user_content).contains("${word}")`,
-  result: (word) => `event.type == "tool_result" && ${holds('event.data', word)}`,
+const holds = (map, word) =>
+  `${map}.exists(key, type(${map}[key]) == string ? ${map}[key].contains("${word}") : false)`;
+const CEL_PHASES = {
+  tool_call: { on: 'call', holds: (word) => holds('event.data.arguments', word) },
+  request: {
+    on: 'prompt',
+    holds: (word) => `(type(event.data) == string ? event.data : event.data.user_content).contains("${word}")`,
+  },
+  tool_result: { on: 'result', holds: (word) => holds('event.data', word) },
 };
+const CEL_ALLOW = '{"result": "ALLOW", "reason": ""}';
+
+/**
+ * Only `?:`, never `&&`. Omnigent's CEL evaluates both sides of `&&`, and the errors of the side
+ * that does not apply nest until they take gigabytes and hang the server.
+ */
+function celExpression() {
+  const phases = Object.entries(CEL_PHASES).map(([type, { on, holds }]) => {
+    const branches = RULES.filter((rule) => rule.on === on).map(
+      ({ pattern, action, reason }) =>
+        `${holds(pattern)} ? ${JSON.stringify({ result: action.toUpperCase(), reason })} : `,
+    );
+    return `event.type == "${type}" ? (${branches.join('')}${CEL_ALLOW}) : `;
+  });
+  return `${phases.join('')}${CEL_ALLOW}`;
+}
 
 /** Installs one of Omnigent's stock policies on a session. */
 export function addStockPolicy(server, sessionId, handler, factory_params) {
@@ -42,11 +61,5 @@ export function addStockPolicy(server, sessionId, handler, factory_params) {
 export async function govern(server, sessionId) {
   // The built-in server has these rules in its file from the start.
   if (server.kind === 'built-in') return;
-  const branches = RULES.map(
-    ({ on, pattern, action, reason }) =>
-      `${CEL_CONDITIONS[on](pattern)} ? ${JSON.stringify({ result: action.toUpperCase(), reason })} : `,
-  );
-  await addStockPolicy(server, sessionId, 'cel.cel_policy', {
-    expression: `${branches.join('')}{"result": "ALLOW", "reason": ""}`,
-  });
+  await addStockPolicy(server, sessionId, 'cel.cel_policy', { expression: celExpression() });
 }

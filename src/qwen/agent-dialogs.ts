@@ -13,8 +13,8 @@ const LOOK_AGAIN_MS = 400;
 /** A dialog that has only just been drawn, or is about to go, drops a key or leaves it to the next one. */
 const STEADY_MS = 300;
 const REDRAW_WITHIN_MS = 5000;
-/** After this many looks with no dialog, it was answered at the terminal and its tool is running. */
-const LOOKS_UNTIL_GONE = 5;
+/** A dialog that was seen, and has been gone this long, was answered at the terminal and its tool is running. */
+const GONE_AFTER_MS = 2000;
 /** qwen refuses a background agent's request at once, unless that agent is set to pass it up. */
 const BACKGROUND_REFUSED_MS = 2000;
 
@@ -23,7 +23,9 @@ const sameInput = (a: object, b: object) => JSON.stringify(a) === JSON.stringify
 /** A sub-agent's approvals. qwen raises no request for them, so they are followed by hook, recording and screen. */
 export class AgentDialogs {
   terminalWait: string | null = null;
-  private looksWithoutDialog = 0;
+  private lastDialogAt = 0;
+  /** One that was never seen may only be slow to be drawn. */
+  private readonly seen = new WeakSet<OpenApproval>();
   private sighting: { approval?: OpenApproval; body?: string; since: number } = { since: 0 };
   /** Each gets one key at most: a second one could reach the next dialog. */
   private readonly pressed = new WeakSet<OpenApproval>();
@@ -64,20 +66,19 @@ export class AgentDialogs {
     const before = this.open();
     if (before.length === 0) {
       this.terminalWait = null;
-      this.looksWithoutDialog = 0;
       return undefined;
     }
     const capture = await this.tmux.capture();
     if (this.open().some((approval, index) => approval !== before[index])) return 0;
     const dialog = readAgentDialog(capture.lines);
-    this.looksWithoutDialog = dialog || readScreen(capture).confirming ? 0 : this.looksWithoutDialog + 1;
-    if (this.looksWithoutDialog >= LOOKS_UNTIL_GONE) {
-      this.ledger.record(
-        this.open().flatMap((approval) => (approval.background ? [] : settleApproval(approval, true))),
-      );
+    if (dialog || readScreen(capture).confirming) this.lastDialogAt = Date.now();
+    if (Date.now() - this.lastDialogAt > GONE_AFTER_MS) {
+      const gone = this.open().filter((approval) => this.seen.has(approval) && !approval.background);
+      this.ledger.record(gone.map((approval) => settleApproval(approval, true)));
     }
 
     const shown = dialog && this.identify(dialog.body);
+    if (shown) this.seen.add(shown);
     if (shown !== this.sighting.approval || dialog?.body !== this.sighting.body)
       this.sighting = { approval: shown, body: dialog?.body, since: Date.now() };
     if (dialog && shown?.answer && !this.pressed.has(shown) && Date.now() - this.sighting.since >= STEADY_MS)
@@ -104,8 +105,13 @@ export class AgentDialogs {
   private identify(body: string): OpenApproval | undefined {
     const { approvals } = this.ledger.state;
     const squeezed = (text: unknown) => String(text).replaceAll(/\s/g, '');
-    const matches = approvals.filter(
-      ({ input }) => approvals.length === 1 || squeezed(input.command) === squeezed(body),
+    // A policy's question shows its reason in the command's place.
+    const couldBe = ({ tool, input, check_id }: OpenApproval) =>
+      tool !== 'run_shell_command' ||
+      check_id !== undefined ||
+      squeezed(body).includes(squeezed(input.command).slice(0, 40));
+    const matches = approvals.filter((approval) =>
+      approvals.length === 1 ? couldBe(approval) : squeezed(approval.input.command) === squeezed(body),
     );
     return matches.length === 1 && matches[0]?.agent_id ? matches[0] : undefined;
   }

@@ -55,11 +55,13 @@ async function attempt(session, kind, { mark, answer }) {
   await web.send(kind.agent ? model.script(calls(delegate(word, kind.agent))) : word);
 
   const isOver = () => {
-    const events = session.journal().slice(eventsBefore);
+    // Counted over the whole journal: the turn in which the last cell's agent reported can reach into this cell.
+    const events = session.journal();
+    const isTaken = events.slice(eventsBefore).some(({ type, origin }) => type === 'user_message' && origin === 'web');
     const count = (type) => events.filter((event) => event.type === type).length;
     const hasReported = () => model.requests.slice(requestsBefore).some(({ prompt }) => /<task-notif/.test(prompt));
     if (kind.agent?.background && !hasReported()) return false;
-    return count('turn_end') > 0 && count('turn_end') === count('turn_start') && session.peek().status === 'idle';
+    return isTaken && count('turn_end') === count('turn_start') && session.peek().status === 'idle';
   };
   const answered = new Set();
   const askedBy = [];

@@ -11,7 +11,8 @@ const MAY_IMPORT = {
   tmux: ['base'],
   qwen: ['base', 'session', 'bridge', 'tmux'],
   omnigent: ['base', 'session', 'bridge', 'wire'],
-  daemon: ['base', 'session', 'wire', 'bridge', 'tmux', 'qwen', 'omnigent'],
+  panels: ['base', 'wire', 'tmux'],
+  daemon: ['base', 'session', 'wire', 'bridge', 'tmux', 'qwen', 'omnigent', 'panels'],
   server: ['base', 'wire'],
 };
 const PURE = ['session', 'wire'];

@@ -61,6 +61,7 @@ export function connectWeb({ ledger, remote, server, steering, gate, workspace, 
     declined: () => stops.declined(),
     policyAsks: (id, reason) => gate.cardShown(id, reason),
     stop: (reason) => steering.stop(reason),
+    files: async (call) => (await import('../panels/files/routes.ts')).answerFiles(workspace, call),
   });
 
   // Deferred, so that an approval that is asked and settled in one read never gets a card.

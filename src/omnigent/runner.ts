@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../base/failure.ts';
 import { parseJson } from '../base/files.ts';
+import { listReply, NOT_FOUND, refusal, type Call, type Reply } from '../wire/reply.ts';
 import { RunnerEvent, type RequestFrame, type ServerFrame } from '../wire/tunnel.ts';
 import type { Send } from './tunnel.ts';
 
@@ -20,18 +21,9 @@ export interface WebActions {
   declined(): void;
   policyAsks(id: string, reason: string): void;
   stop(reason: 'stopped' | 'deleted'): void;
+  files(call: Call): Promise<Reply>;
 }
 
-interface Reply {
-  status: number;
-  body?: object;
-}
-
-const refusal = (status: number, code: string, message: string): Reply => ({
-  status,
-  body: { error: { code, message } },
-});
-const NOT_FOUND = refusal(404, 'not_found', 'omni-qwen does not serve this.');
 const DONE: Reply = { status: 204 };
 
 /** Answers the server's requests to its runner. Only those that name our session have any effect. */
@@ -44,7 +36,7 @@ export class Runner {
   ) {}
 
   handle(frame: ServerFrame, send: Send): void {
-    if (frame.kind === 'request') this.respond(frame, send);
+    if (frame.kind === 'request') void this.respond(frame, send);
     else if (frame.kind === 'request.cancel') this.endStream(frame.id);
     else if (frame.kind === 'ws.open')
       send({ kind: 'ws.close', ch_id: frame.ch_id, code: 4404, reason: 'no terminal' });
@@ -54,27 +46,28 @@ export class Runner {
     for (const id of this.streams.keys()) this.endStream(id);
   }
 
-  private respond(request: RequestFrame, send: Send): void {
+  private async respond(request: RequestFrame, send: Send): Promise<void> {
     const { id } = request;
     const [, sessionId, route = ''] = /^\/v1\/sessions(?:\/(?:conv_)?([^/]+)(.*))?$/s.exec(request.path) ?? [];
-    const head = (status: number, type: string) =>
-      send({ kind: 'response.head', id, status, headers: [['content-type', type]] });
     const write = (body: string) => send({ kind: 'response.body', id, body });
 
     if (request.method === 'GET' && route === '/stream') {
-      head(200, 'text/event-stream');
+      send({ kind: 'response.head', id, status: 200, headers: [['content-type', 'text/event-stream']] });
       write(HEARTBEAT);
       this.streams.set(id, setInterval(write, HEARTBEAT_MS, HEARTBEAT));
       return;
     }
     let reply: Reply;
     try {
-      reply = sessionId ? this.route(request, route, sessionId === this.sessionId) : this.routeOther(request);
+      reply = sessionId ? await this.route(request, route, sessionId === this.sessionId) : this.routeOther(request);
     } catch (error) {
       reply = refusal(500, 'runner_error', messageOf(error));
     }
-    head(reply.status, 'application/json');
-    if (reply.body) write(JSON.stringify(reply.body));
+    const { status, body, download } = reply;
+    send({ kind: 'response.head', id, status, headers: download?.headers ?? [['content-type', 'application/json']] });
+    if (body) write(JSON.stringify(body));
+    for await (const chunk of download?.chunks ?? [])
+      send({ kind: 'response.body', id, body: Buffer.from(chunk).toString('base64'), encoding: 'base64' });
     send({ kind: 'response.end', id });
   }
 
@@ -82,8 +75,10 @@ export class Runner {
     return method === 'POST' && path === '/v1/sessions' ? { status: 201, body: {} } : NOT_FOUND;
   }
 
-  private route(request: RequestFrame, route: string, isOurs: boolean): Reply {
+  private route(request: RequestFrame, route: string, isOurs: boolean): Reply | Promise<Reply> {
     const body = Buffer.from(request.body ?? '', request.encoding ?? 'utf-8').toString();
+    const call = { method: request.method, route, query: new URLSearchParams(request.query_string ?? ''), body };
+    if (isOurs && route.startsWith('/resources/environments')) return this.actions.files(call);
     switch (`${request.method} ${route}`) {
       case 'GET ':
         return { status: 200, body: { status: isOurs && this.actions.isRunning() ? 'running' : 'idle' } };
@@ -94,7 +89,7 @@ export class Runner {
         return isOurs ? { status: 200, body: {} } : refusal(409, 'other_session', STRANGER);
       case 'GET /resources':
       case 'GET /resources/terminals':
-        return { status: 200, body: { object: 'list', data: [], has_more: false } };
+        return listReply([]);
       case 'POST /events': {
         const event = parseJson(RunnerEvent, body);
         if (!event) return refusal(400, 'invalid_input', 'The body is not an event.');

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync, type Stats } from 'node:fs';
+import { access, mkdir, open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { parseJson } from '../../base/files.ts';
+import type { Reply } from '../../wire/reply.ts';
+import { MAX_FILE_BYTES } from './read.ts';
+import { Refused, tooLarge } from './refused.ts';
+import { entryOf, type Workspace } from './workspace.ts';
+
+const Save = z.object({ content: z.string(), encoding: z.literal('utf-8').optional() });
+
+export async function saveFile(workspace: Workspace, path: string, body: string): Promise<Reply> {
+  const { content } = parseJson(Save, body) ?? {};
+  if (content === undefined) throw new Refused(400, 'invalid_input', 'Send {"content": text, "encoding": "utf-8"}.');
+  const bytes = Buffer.from(content);
+  const { real, stats } = await workspace.destination(path);
+  if (stats?.isDirectory()) throw new Refused(400, 'invalid_path', 'This is a folder. Name a file.');
+  // The page has only the start of a larger file, so saving that would lose the rest.
+  if (Math.max(bytes.length, stats?.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(MAX_FILE_BYTES, 'saved');
+  if (isInGitFolder(real)) throw new Refused(403, 'git_folder', "This file is git's own. Use git in the terminal.");
+  // A rename would replace a read-only file too.
+  if (stats) await access(real, constants.W_OK);
+  else await mkdir(dirname(real), { recursive: true });
+  await replace(real, bytes, stats);
+  const result = { operation: stats ? 'modified' : 'created', created: !stats, bytes_written: bytes.length };
+  const entry = entryOf(await workspace.find(path));
+  return { status: 200, body: { object: 'session.environment.filesystem.write_result', path, ...result, entry } };
+}
+
+/** A bare repository, or the folder that a `.git` file or link names, can have any name. */
+function isInGitFolder(path: string): boolean {
+  const folder = dirname(path);
+  if (folder === path) return false;
+  return ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name))) || isInGitFolder(folder);
+}
+
+async function replace(path: string, bytes: Buffer, old: Stats | undefined): Promise<void> {
+  const draft = join(dirname(path), `.omni-qwen-${randomUUID()}.tmp`);
+  const file = await open(draft, 'wx', old ? 0o600 : 0o666);
+  try {
+    await file.writeFile(bytes);
+    if (old) {
+      // Only root can give a file away.
+      await file.chown(old.uid, old.gid).catch(() => file.chown(-1, old.gid).catch(() => {}));
+      await file.chmod(old.mode);
+    }
+    await file.sync();
+    await rename(draft, path);
+  } finally {
+    await file.close();
+    await rm(draft, { force: true });
+  }
+}

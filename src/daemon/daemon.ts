@@ -46,7 +46,16 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
     problem: (error) => log.problem('journaling a verdict', error),
   });
   const steering = new Steering(ledger, qwen, gate, log);
-  const { runner, cards } = connectWeb({ ledger, remote, server, steering, gate, workspace, log });
+  const { runner, cards } = connectWeb({
+    ledger,
+    remote,
+    server,
+    steering,
+    gate,
+    tmux: qwen.process.tmux,
+    workspace,
+    log,
+  });
   const routes = { '/hook': hookRoute(ledger, qwen, gate), '/command': commandRoute(steering, board) };
   const control = new ControlSocket(qwen.process.socketDir, routes, (error) =>
     log.problem('serving the control socket', error),

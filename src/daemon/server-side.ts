@@ -88,7 +88,7 @@ export class ServerSide extends EventEmitter<{ change: []; reconnect: [] }> {
 
   private openTunnel(secret: string, runner: Runner): void {
     this.tunnel = new Tunnel(this.remote.client, secret)
-      .on('frame', (frame, send) => runner.handle(frame, send))
+      .on('frame', (frame, link) => runner.handle(frame, link))
       .on('open', () => {
         this.tunnelFailed = false;
         this.emit('reconnect');
@@ -97,7 +97,7 @@ export class ServerSide extends EventEmitter<{ change: []; reconnect: [] }> {
       .on('down', () => {
         if (!this.tunnelFailed) this.log.info('The tunnel is down.');
         this.tunnelFailed = this.needsBinding = true;
-        runner.endStreams();
+        runner.disconnected();
         this.announcing.wake();
       });
   }

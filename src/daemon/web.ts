@@ -6,6 +6,8 @@ import { StopFilter } from '../omnigent/stop-filter.ts';
 import { describeCall } from '../qwen/describe.ts';
 import { approvalsForCards } from '../session/asks.ts';
 import { choicesFor, formOf } from '../session/questions.ts';
+import type { Tmux } from '../tmux/tmux.ts';
+import type { TerminalPanel } from '../wire/terminal.ts';
 import type { Gate } from './gate/gate.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
@@ -17,12 +19,13 @@ interface WebParts {
   server: ServerSide;
   steering: Steering;
   gate: Gate;
+  tmux: Tmux;
   workspace: string;
   log: Log;
 }
 
 /** Connects the web's controls and cards to the session. */
-export function connectWeb({ ledger, remote, server, steering, gate, workspace, log }: WebParts): {
+export function connectWeb({ ledger, remote, server, steering, gate, tmux, workspace, log }: WebParts): {
   runner: Runner;
   cards: Cards;
 } {
@@ -49,6 +52,11 @@ export function connectWeb({ ledger, remote, server, steering, gate, workspace, 
     },
     failed: (error) => log.problem('showing a card', error),
   });
+  let terminals: Promise<TerminalPanel> | undefined;
+  const loadTerminals = async (): Promise<TerminalPanel> => {
+    const { Terminals } = await import('../panels/terminal/terminals.ts');
+    return new Terminals({ sessionId: remote.id, tmux, workspace, publish: (event) => runner.publish(event) });
+  };
   const runner = new Runner(remote.id, {
     isRunning: () => state.turn !== null,
     message(id, text) {
@@ -62,6 +70,7 @@ export function connectWeb({ ledger, remote, server, steering, gate, workspace, 
     policyAsks: (id, reason) => gate.cardShown(id, reason),
     stop: (reason) => steering.stop(reason),
     files: async (call) => (await import('../panels/files/routes.ts')).answerFiles(workspace, call),
+    terminals: () => (terminals ??= loadTerminals()),
   });
 
   // Deferred, so that an approval that is asked and settled in one read never gets a card.

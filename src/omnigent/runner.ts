@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../base/failure.ts';
 import { parseJson } from '../base/files.ts';
 import { listReply, NOT_FOUND, refusal, type Call, type Reply } from '../wire/reply.ts';
-import { RunnerEvent, type RequestFrame, type ServerFrame } from '../wire/tunnel.ts';
-import type { Send } from './tunnel.ts';
+import { NewTerminal, QWEN_TERMINAL, terminalResource, type TerminalPanel } from '../wire/terminal.ts';
+import { RunnerEvent, splitPath, type RequestFrame, type ServerFrame } from '../wire/tunnel.ts';
+import { Channels } from './channels.ts';
+import type { Link } from './link.ts';
+import { Responses } from './responses.ts';
 
-const HEARTBEAT_MS = 15_000;
-const HEARTBEAT = 'data: {"type":"session.heartbeat"}\n\n';
 const STRANGER =
   'This qwen serves only the session that omni-qwen started it for. Side chats and forks need a qwen of their own.';
 
@@ -22,63 +22,63 @@ export interface WebActions {
   policyAsks(id: string, reason: string): void;
   stop(reason: 'stopped' | 'deleted'): void;
   files(call: Call): Promise<Reply>;
+  terminals(): Promise<TerminalPanel>;
 }
 
 const DONE: Reply = { status: 204 };
 
 /** Answers the server's requests to its runner. Only those that name our session have any effect. */
 export class Runner {
-  private readonly streams = new Map<string, NodeJS.Timeout>();
+  private readonly responses = new Responses();
+  private readonly channels: Channels;
 
   constructor(
     private readonly sessionId: string,
     private readonly actions: WebActions,
-  ) {}
-
-  handle(frame: ServerFrame, send: Send): void {
-    if (frame.kind === 'request') void this.respond(frame, send);
-    else if (frame.kind === 'request.cancel') this.endStream(frame.id);
-    else if (frame.kind === 'ws.open')
-      send({ kind: 'ws.close', ch_id: frame.ch_id, code: 4404, reason: 'no terminal' });
+  ) {
+    this.channels = new Channels(sessionId, () => actions.terminals());
   }
 
-  endStreams(): void {
-    for (const id of this.streams.keys()) this.endStream(id);
+  handle(frame: ServerFrame, link: Link): void {
+    if (frame.kind === 'request') this.respond(frame, link);
+    else if (frame.kind === 'request.cancel') this.responses.cancel(frame.id);
+    else if (frame.kind !== 'ping') this.channels.handle(frame, link);
   }
 
-  private async respond(request: RequestFrame, send: Send): Promise<void> {
-    const { id } = request;
-    const [, sessionId, route = ''] = /^\/v1\/sessions(?:\/(?:conv_)?([^/]+)(.*))?$/s.exec(request.path) ?? [];
-    const write = (body: string) => send({ kind: 'response.body', id, body });
+  /** Tells the session's open pages. The event is dropped while the tunnel is down. */
+  publish(event: object): void {
+    this.responses.publish(this.sessionId, { ...event, session_id: this.sessionId });
+  }
 
-    if (request.method === 'GET' && route === '/stream') {
-      send({ kind: 'response.head', id, status: 200, headers: [['content-type', 'text/event-stream']] });
-      write(HEARTBEAT);
-      this.streams.set(id, setInterval(write, HEARTBEAT_MS, HEARTBEAT));
-      return;
-    }
-    let reply: Reply;
-    try {
-      reply = sessionId ? await this.route(request, route, sessionId === this.sessionId) : this.routeOther(request);
-    } catch (error) {
-      reply = refusal(500, 'runner_error', messageOf(error));
-    }
-    const { status, body, download } = reply;
-    send({ kind: 'response.head', id, status, headers: download?.headers ?? [['content-type', 'application/json']] });
-    if (body) write(JSON.stringify(body));
-    for await (const chunk of download?.chunks ?? [])
-      send({ kind: 'response.body', id, body: Buffer.from(chunk).toString('base64'), encoding: 'base64' });
-    send({ kind: 'response.end', id });
+  disconnected(): void {
+    this.responses.cancelAll();
+    this.channels.closeAll();
+  }
+
+  private respond(request: RequestFrame, link: Link): void {
+    const { sessionId, route } = splitPath(request.path);
+    if (request.method === 'GET' && route === '/stream') return this.responses.stream(request.id, link, sessionId);
+    void this.responses.reply(request.id, link, () =>
+      sessionId ? this.route(request, route, sessionId === this.sessionId) : this.routeOther(request),
+    );
   }
 
   private routeOther({ method, path }: RequestFrame): Reply {
     return method === 'POST' && path === '/v1/sessions' ? { status: 201, body: {} } : NOT_FOUND;
   }
 
+  private async routeTerminals(call: Call): Promise<Reply> {
+    // The server asks for qwen's terminal before every message, so that answer loads nothing.
+    if (call.method === 'POST' && parseJson(NewTerminal, call.body)?.terminal === QWEN_TERMINAL.name)
+      return { status: 200, body: terminalResource(this.sessionId, QWEN_TERMINAL) };
+    return (await this.actions.terminals()).answer(call);
+  }
+
   private route(request: RequestFrame, route: string, isOurs: boolean): Reply | Promise<Reply> {
     const body = Buffer.from(request.body ?? '', request.encoding ?? 'utf-8').toString();
     const call = { method: request.method, route, query: new URLSearchParams(request.query_string ?? ''), body };
     if (isOurs && route.startsWith('/resources/environments')) return this.actions.files(call);
+    if (isOurs && /^\/resources($|\/terminals($|\/))/.test(route)) return this.routeTerminals(call);
     switch (`${request.method} ${route}`) {
       case 'GET ':
         return { status: 200, body: { status: isOurs && this.actions.isRunning() ? 'running' : 'idle' } };
@@ -86,7 +86,7 @@ export class Runner {
         if (isOurs) this.actions.stop('deleted');
         return { status: 200, body: {} };
       case 'POST /resources/terminals':
-        return isOurs ? { status: 200, body: {} } : refusal(409, 'other_session', STRANGER);
+        return refusal(409, 'other_session', STRANGER);
       case 'GET /resources':
       case 'GET /resources/terminals':
         return listReply([]);
@@ -126,10 +126,5 @@ export class Runner {
         return refusal(400, 'not_supported', 'Send /model with the name as a message.');
     }
     return DONE;
-  }
-
-  private endStream(id: string): void {
-    clearInterval(this.streams.get(id));
-    this.streams.delete(id);
   }
 }

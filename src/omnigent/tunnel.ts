@@ -7,6 +7,7 @@ import { HARNESS } from '../wire/api.ts';
 import { CLEAN_CLOSE_REASON, ServerFrame, TUNNEL_SECRET_HEADER } from '../wire/tunnel.ts';
 import { isRefusal, type Client } from './client.ts';
 import { runnerIdOf } from './identity.ts';
+import { Link } from './link.ts';
 
 /** A socket can be dead and still open, as after a laptop's sleep. Two silent beats give it away. */
 const BEAT_MS = 4000;
@@ -21,11 +22,10 @@ const HELLO = {
   telemetry_opt_out: true,
 };
 
-export type Send = (frame: object) => void;
-
 /** The runner's WebSocket, kept open until `close`. Each frame comes with the way to answer on its own socket. */
-export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFrame, Send] }> {
+export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFrame, Link] }> {
   private socket: WebSocket | undefined;
+  private link: Link | undefined;
   private silentBeats = 0;
   private attempts = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -36,7 +36,12 @@ export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFra
     private readonly secret: string,
   ) {
     super();
-    subscribe('undici:websocket:pong', () => this.heard());
+    subscribe('undici:websocket:pong', (message) => {
+      const { websocket, payload } = message as { websocket: WebSocket; payload?: Buffer };
+      if (websocket !== this.socket) return;
+      this.heard();
+      this.link?.acknowledge(String(payload));
+    });
     void this.connect();
   }
 
@@ -61,19 +66,24 @@ export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFra
       dispatcher: this.client.dispatcher,
       headers: { ...headers, [TUNNEL_SECRET_HEADER]: this.secret },
     });
-    const send: Send = (frame) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(frame));
+    const link = new Link({
+      send: (text) => socket.send(text),
+      ping: (payload) => ping(socket, Buffer.from(payload)),
+      isOpen: () => socket.readyState === WebSocket.OPEN,
+    });
     this.socket = socket;
+    this.link = link;
     this.silentBeats = 0;
     this.timer = setInterval(() => this.beat(socket), BEAT_MS);
     socket.onopen = () => {
-      send(HELLO);
+      link.send(HELLO);
       this.emit('open');
     };
     socket.onmessage = ({ data }) => {
       this.heard();
       const frame = parseJson(ServerFrame, String(data));
-      if (frame?.kind === 'ping') send({ kind: 'pong', ts: frame.ts });
-      else if (frame) this.emit('frame', frame, send);
+      if (frame?.kind === 'ping') link.send({ kind: 'pong', ts: frame.ts });
+      else if (frame) this.emit('frame', frame, link);
     };
     socket.onclose = socket.onerror = () => this.drop(socket);
   }
@@ -93,13 +103,14 @@ export class Tunnel extends EventEmitter<{ open: []; down: []; frame: [ServerFra
 
   private beat(socket: WebSocket): void {
     if (this.silentBeats++ >= SILENT_BEATS) this.drop(socket);
-    else if (this.isOpen) ping(socket);
+    else this.link?.ping();
   }
 
   private drop(socket: WebSocket | undefined): void {
     if (socket !== this.socket || this.closed) return;
     this.socket = undefined;
     socket?.close();
+    this.link?.release();
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.connect(), backoffMs(this.attempts++));
     this.emit('down');

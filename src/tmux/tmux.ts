@@ -7,6 +7,9 @@ import { isOlder } from '../base/text.ts';
 import config from './tmux.conf';
 
 export const TARGET = 'qwen';
+/** The option that holds when the web last typed, in epoch milliseconds. */
+export const TYPED_AT = '@typed_at';
+const TYPED_LATELY_MS = 60_000;
 const MINIMUM_VERSION = '3.2';
 
 export interface Size {
@@ -101,8 +104,13 @@ export class Tmux {
     );
   }
 
+  /** Whether a person is at the session: at a terminal, or typing on the web. A page that is merely open is nobody. */
   async isAttached(): Promise<boolean> {
-    return (await this.run(['display', '-p', '-t', TARGET, '#{session_attached}'])) !== '0';
+    const output = await this.run(
+      ['display', '-p', '-t', TARGET, `typed at #{${TYPED_AT}}`],
+      ['list-clients', '-t', TARGET, '-F', '#{?client_control_mode,page,terminal}'],
+    );
+    return output.includes('terminal') || Date.now() - Number(/\d+/.exec(output)?.[0]) < TYPED_LATELY_MS;
   }
 
   async capture(): Promise<{ title: string; lines: string[] }> {
@@ -137,12 +145,13 @@ export class Tmux {
     await this.run(['kill-server']).catch(() => {});
   }
 
-  private writeConfig(text: string): string {
+  protected writeConfig(text: string): string {
     replaceFile(`${this.socket}.conf`, text);
     return `${this.socket}.conf`;
   }
 
-  private argsFor(commands: string[][]): string[] {
+  /** The arguments that make tmux run `commands` on this server. */
+  argsFor(commands: string[][]): string[] {
     assertOwnFolder(dirname(this.socket));
     return ['-u', '-S', this.socket, ...commands.flatMap((command) => [';', ...command.map(escapeWord)]).slice(1)];
   }

@@ -21,8 +21,18 @@ export const ServerFrame = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('request.cancel'), id: z.string() }),
   z.object({ kind: z.literal('ping'), ts: z.number() }),
   z.object({ kind: z.literal('ws.open'), ch_id: z.string(), path: z.string(), query_string: z.string().nullish() }),
+  z.object({ kind: z.literal('ws.frame'), ch_id: z.string(), data: z.string(), encoding: z.string().nullish() }),
+  z.object({ kind: z.literal('ws.close'), ch_id: z.string() }),
 ]);
 export type ServerFrame = z.infer<typeof ServerFrame>;
+
+export type ChannelFrame = Extract<ServerFrame, { ch_id: string }>;
+
+/** Splits the path of a request or a channel. Without a session in it, `sessionId` is undefined. */
+export function splitPath(path: string): { sessionId?: string; route: string } {
+  const [, sessionId, route = ''] = /^\/v1\/sessions(?:\/(?:conv_)?([^/]+)(.*))?$/s.exec(path) ?? [];
+  return { sessionId, route };
+}
 
 export const ContentBlock = z.object({ type: z.string(), text: z.string().optional(), filename: z.string().nullish() });
 

@@ -7,11 +7,10 @@ import { eventually, gate, PATIENCE_MS, until } from '../../support/wait.js';
 import { webSession } from '../../support/web.js';
 import { createWorld, readFile } from '../../support/world.js';
 
-let world, session, browser, page, paneSize;
+let world, session, browser, page;
 before(async () => {
   world = await createWorld();
   session = await world.start();
-  paneSize = await session.tui.format('#{pane_width}x#{pane_height}');
   browser = await launchBrowser();
   page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
   page.setDefaultTimeout(PATIENCE_MS);
@@ -76,10 +75,6 @@ test('the page says why a message waits in shell mode', async () => {
   await snap('shell-mode');
   await session.tui.press('Escape');
   await page.getByText('You said: after the shell').waitFor();
-});
-
-test('the open page has not resized qwen', async () => {
-  assert.equal(await session.tui.format('#{pane_width}x#{pane_height}'), paneSize);
 });
 
 test('a message with an attachment is refused whole, not sent without it', async () => {

@@ -16,7 +16,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: ['libsql'],
+  external: ['libsql', 'sharp'],
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,

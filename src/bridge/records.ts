@@ -67,6 +67,8 @@ export const StatusRecord = z.object({
   connection: Connection,
   daemon_pid: z.number(),
   first_prompt: z.string().nullable(),
+  /** The latest title that was given in qwen. */
+  title: z.string().nullish(),
   model: z.string().nullable(),
   usage: Usage,
   pending_approvals: z.array(

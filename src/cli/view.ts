@@ -43,7 +43,7 @@ export function viewOf(bridge: Bridge) {
     message,
     connection: (hasDaemon && (currentStatus(bridge)?.connection ?? 'connecting')) || null,
     policy: bridge.launch.read()?.policy ?? null,
-    title: title ?? last?.first_prompt ?? null,
+    title: last?.title ?? title ?? last?.first_prompt ?? null,
     workspace,
     bridge_dir: bridge.dir,
     daemon_pid: (hasDaemon && currentStatus(bridge)?.daemon_pid) || null,

@@ -10,7 +10,7 @@ export function commandRoute(steering: Steering, board: StatusBoard): Route {
     if (command.type === 'interrupt') return steering.interrupt('script');
     if (command.type === 'answer')
       return steering.answer(command.id, { allowed: command.allowed, by: 'script', choices: command.choices });
-    const refusal = steering.send(command.input_id, command.text, 'script');
+    const refusal = steering.send({ input_id: command.input_id, text: command.text, origin: 'script' });
     if (refusal) throw new Failure('not_queued', refusal, 'Check the session with `omni-qwen status`.');
     return true;
   };

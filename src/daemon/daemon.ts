@@ -5,6 +5,7 @@ import { required, type Bridge } from '../bridge/bridge.ts';
 import { Ledger } from '../bridge/ledger.ts';
 import { clientFor } from '../omnigent/credentials.ts';
 import { RemoteSession } from '../omnigent/sessions.ts';
+import { attachmentFolder } from '../qwen/scratch.ts';
 import { activityOf } from '../session/status.ts';
 import { commandRoute } from './command-route.ts';
 import { ControlSocket } from './control.ts';
@@ -78,7 +79,9 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
   while (!state.end) await once(ledger, 'recorded');
   log.info(state.end.message);
   ledger.checkpoint();
-  for (const path of [bridge.secret, qwen.process.socketDir]) rmSync(path, { recursive: true, force: true });
+  const attachments = state.chat.recording ? [attachmentFolder(ledger, state.chat.recording)] : [];
+  for (const path of [bridge.secret, qwen.process.socketDir, ...attachments])
+    rmSync(path, { recursive: true, force: true });
   const mayLeave = () => (server.isDone && cards.count === 0) || existsSync(bridge.leaveRequest);
   await pollFor(mayLeave, { timeoutMs: LINGER_MS, everyMs: 50 });
   await server.close();

@@ -20,6 +20,7 @@ import { Watchdog } from '../qwen/watchdog.ts';
 import type { Delta } from '../session/preview.ts';
 import { endSession } from '../session/turns.ts';
 import type { Log } from './log.ts';
+import { SideRecords } from './side-records.ts';
 
 /** The timer behind the file notifications, which also notices a qwen that was killed. */
 const SLOW_TICK_MS = 1000;
@@ -38,6 +39,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   private readonly watchdog: Watchdog;
   private readonly proof = new HookProof();
   private readonly reader: Reader;
+  private readonly sideRecords: SideRecords;
   private readonly reading: Job;
   private readonly driving: Job[];
   private recordingWatch: { path: string; close: () => void } | undefined;
@@ -60,6 +62,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     this.watchdog = new Watchdog(ledger, this.process.tmux);
     const keeper = new StreamKeeper(ledger, this.process.tmux, input);
     this.reader = new Reader(ledger, (delta) => this.emit('delta', delta));
+    this.sideRecords = new SideRecords(ledger);
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
       this.drivingJob('passing on a message', async () => {
@@ -115,7 +118,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   private async read(): Promise<number | undefined> {
     if (!(await this.process.isRunning())) return void (await this.finish());
     this.sawRunning = true;
-    const againInMs = this.reader.read();
+    const againInMs = await this.readAll();
     if (this.reader.caughtUp && !this.isDriving) this.drive();
     const signs = { hasComposer: this.feeder.hasComposer, hasCalledModel: this.reader.hasCalledModel };
     if (!this.ledger.state.ready && againInMs === undefined && this.proof.hasFailed(signs))
@@ -124,6 +127,13 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     await this.process.restoreSocket();
     this.emit('tick');
     return this.process.stopRequest() ? 25 : againInMs;
+  }
+
+  private async readAll(): Promise<number | undefined> {
+    const againInMs = this.reader.read();
+    if (againInMs === 0) return 0;
+    const sideInMs = await this.sideRecords.read();
+    return againInMs ?? sideInMs;
   }
 
   private drivingJob(doing: string, run: Step): Job {
@@ -148,6 +158,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     for (let againInMs = this.reader.read(); againInMs !== undefined; againInMs = this.reader.read()) {
       await (againInMs > 0 ? sleep(againInMs) : nextTick());
     }
+    while ((await this.sideRecords.read()) === 0) await nextTick();
     const { reason, message } = this.process.ending();
     const { state } = this.ledger;
     // With the whole position, so that a later launch reads none of this one's records again.

@@ -74,6 +74,7 @@ export class StatusBoard {
       connection: this.server.connection,
       daemon_pid: process.pid,
       first_prompt: state.firstPrompt,
+      title: state.title,
       model: state.model,
       usage: state.usage,
       pending_approvals: openQuestions(state),

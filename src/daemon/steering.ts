@@ -1,7 +1,8 @@
 import type { Ledger } from '../bridge/ledger.ts';
 import { answerApproval } from '../session/approvals.ts';
-import type { Answer, EndReason, Origin } from '../session/events.ts';
+import type { Answer, EndReason } from '../session/events.ts';
 import { enqueue, refusalOf, withdraw } from '../session/queue.ts';
+import type { QueuedInput } from '../session/state.ts';
 import type { Gate } from './gate/gate.ts';
 import type { Log } from './log.ts';
 import type { QwenSide } from './qwen-side.ts';
@@ -16,11 +17,11 @@ export class Steering {
   ) {}
 
   /** Returns why the message was refused, if it was. Otherwise it is on disk. */
-  send(input_id: string, text: string, origin: Origin): string | undefined {
+  send(input: Omit<QueuedInput, 'submitted'>): string | undefined {
     const { state } = this.ledger;
-    const refusal = state.end ? 'The session has ended.' : refusalOf(text, state.queue.length);
+    const refusal = state.end ? 'The session has ended.' : refusalOf(input.text, state.queue.length);
     if (refusal) return refusal;
-    this.ledger.record(enqueue(state, { input_id, text, origin }));
+    this.ledger.record(enqueue(state, input));
     this.ledger.flush();
     return undefined;
   }

@@ -12,6 +12,7 @@ import type { Gate } from './gate/gate.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
 import type { Steering } from './steering.ts';
+import { WebMessages } from './web-messages.ts';
 
 interface WebParts {
   ledger: Ledger;
@@ -57,11 +58,12 @@ export function connectWeb({ ledger, remote, server, steering, gate, tmux, works
     const { Terminals } = await import('../panels/terminal/terminals.ts');
     return new Terminals({ sessionId: remote.id, tmux, workspace, publish: (event) => runner.publish(event) });
   };
+  const messages = new WebMessages(ledger, steering);
   const runner = new Runner(remote.id, {
     isRunning: () => state.turn !== null,
-    message(id, text) {
+    async message(id, content) {
       const isRepeat = state.recentInputs.includes(id);
-      const refusal = steering.send(id, text, 'web');
+      const refusal = await messages.send(id, content);
       if (isRepeat) server.announceStatus({ again: true });
       return refusal;
     },

@@ -4,6 +4,7 @@ import type { Ledger } from '../bridge/ledger.ts';
 import type { JournalEvent } from '../session/events.ts';
 import type { Delta } from '../session/preview.ts';
 import { MAX_EVENTS_PER_POST, type WireEvent } from '../wire/api.ts';
+import type { AgentEvent, Children } from './children.ts';
 import { isRefusal, ServerError } from './client.ts';
 import { previewId, standInFor, wireItemOf } from './items.ts';
 import type { RemoteSession } from './sessions.ts';
@@ -20,6 +21,10 @@ interface Parcel {
   offset: number;
 }
 
+const isAgents = (event: JournalEvent): event is JournalEvent & AgentEvent => event.type.startsWith('agent_');
+/** Events can share a post if they have the same destination. */
+const destinationOf = (event: JournalEvent) => (isAgents(event) ? `${event.type} ${event.name}` : '');
+
 /** Sends the journal's items in order, each until it is acknowledged, with live deltas in between. */
 export class Forwarder {
   private deltas: Delta[] = [];
@@ -30,6 +35,7 @@ export class Forwarder {
   /** Up to this event, items go one by one, to find the one that an array was refused for. */
   private singlyThrough = 0;
   private internalErrors = 0;
+  private children: Children | undefined;
 
   constructor(
     private readonly ledger: Ledger,
@@ -75,7 +81,10 @@ export class Forwarder {
       // A source id that a power cut could make us use again would hide a later item.
       this.ledger.flush();
       try {
-        await this.remote.postAll(entries.map(({ item }) => item));
+        await this.post(
+          first.event,
+          entries.map(({ item }) => item),
+        );
       } catch (error) {
         if (!this.isItemsFault(error)) throw error;
         if (entries.length > 1) return void (this.singlyThrough = seq);
@@ -86,15 +95,22 @@ export class Forwarder {
     this.cursor.advance({ seq, offset });
   }
 
+  private async post(first: JournalEvent, items: WireEvent[]): Promise<void> {
+    if (!isAgents(first)) return this.remote.postAll(items);
+    this.children ??= new (await import('./children.ts')).Children(this.remote);
+    return this.children.deliver(first, items);
+  }
+
   private nextParcel(): Parcel {
     const from = this.cursor.value;
     const capacity = from.seq < this.singlyThrough ? 1 : MAX_EVENTS_PER_POST;
     const parcel: Parcel = { entries: [], seq: from.seq, offset: from.offset };
     for (const { events, end } of readJournal(this.ledger.bridge.journal, from.offset)) {
       for (const event of events.filter(({ seq }) => seq > from.seq)) {
-        const item = wireItemOf(event, this.ledger.id);
+        const item = wireItemOf(event, this.ledger.id, this.remote.id);
         const isFull = parcel.entries.length >= (end - from.offset > POST_BYTES ? 1 : capacity);
-        if (item && isFull) return parcel;
+        const goesElsewhere = destinationOf(event) !== destinationOf(parcel.entries[0]?.event ?? event);
+        if (item && (isFull || goesElsewhere)) return parcel;
         if (item) parcel.entries.push({ event, item });
         parcel.seq = event.seq;
       }

@@ -1,8 +1,12 @@
-import type { EventOf, JournalEvent } from '../session/events.ts';
-import { AGENT_NAME, type WireEvent } from '../wire/api.ts';
+import { v5 as uuidV5 } from 'uuid';
+import { excerpt } from '../base/text.ts';
+import type { AgentStep, EventOf, JournalEvent } from '../session/events.ts';
+import { AGENT_NAME, MAX_TITLE_LENGTH, MAX_TODOS, type WireEvent } from '../wire/api.ts';
 
 /** JSON spends at most six bytes on a character, so this much text fits the server's 10 MiB. */
 export const MAX_ITEM_CHARS = 1_500_000;
+
+const agent = AGENT_NAME;
 
 interface Item {
   item_type: string;
@@ -57,34 +61,59 @@ function chatItem({ cause }: EventOf<'chat'>): Item | undefined {
   return undefined;
 }
 
-function itemOf(event: JournalEvent, journalId: string): Item | undefined {
-  const agent = AGENT_NAME;
-  switch (event.type) {
+/** What the main agent and a sub-agent both do. */
+function stepItem(step: AgentStep, interrupted = false): Item {
+  switch (step.type) {
     case 'user_message':
-      if (event.origin === 'qwen') return notice('automatic_prompt', 'qwen went on by itself', event.text);
       return {
         item_type: 'message',
-        item_data: { role: 'user', content: [{ type: 'input_text', text: fit(event.text) }] },
-        // Without it, a typed prompt would use up the oldest pending web message.
-        agent_message_candidate: true,
+        item_data: { role: 'user', content: [{ type: 'input_text', text: fit(step.text) }] },
       };
     case 'assistant_message': {
-      const content = [{ type: 'output_text', text: fit(event.text) }];
-      const item_data = { role: 'assistant', agent, content, interrupted: event.interrupted };
-      return { item_type: 'message', item_data, message_id: previewId(journalId, event.preview) };
+      const content = [{ type: 'output_text', text: fit(step.text) }];
+      return { item_type: 'message', item_data: { role: 'assistant', agent, content, interrupted } };
     }
     case 'reasoning':
       return {
         item_type: 'reasoning',
-        item_data: { agent, summary: [], content: [{ type: 'reasoning_text', text: fit(event.text) }] },
+        item_data: { agent, summary: [], content: [{ type: 'reasoning_text', text: fit(step.text) }] },
       };
     case 'tool_call':
       return {
         item_type: 'function_call',
-        item_data: { agent, name: event.tool, call_id: event.call_id, arguments: argumentsOf(event.input) },
+        item_data: { agent, name: step.tool, call_id: step.call_id, arguments: argumentsOf(step.input) },
       };
     case 'tool_result':
-      return { item_type: 'function_call_output', item_data: { call_id: event.call_id, output: fit(event.output) } };
+      return { item_type: 'function_call_output', item_data: { call_id: step.call_id, output: fit(step.output) } };
+  }
+}
+
+function itemOf(event: JournalEvent, journalId: string, sessionId: string): Item | undefined {
+  switch (event.type) {
+    case 'user_message':
+      if (event.origin === 'qwen') return notice('automatic_prompt', 'qwen went on by itself', event.text);
+      // Without the mark, a typed prompt would use up the oldest pending web message. Attachments alone must do so.
+      return { ...stepItem(event), agent_message_candidate: event.text.trim() ? true : undefined };
+    case 'assistant_message':
+      return { ...stepItem(event, event.interrupted), message_id: previewId(journalId, event.preview) };
+    case 'reasoning':
+    case 'tool_call':
+    case 'tool_result':
+      return stepItem(event);
+    case 'agent_step':
+      return stepItem(event.step);
+    case 'shell_command':
+      return { item_type: 'terminal_command', item_data: { kind: 'input', input: fit(event.text) } };
+    case 'summary': {
+      // It covers all up to itself, and this is how the server derives an item's id.
+      const ownId = uuidV5(`omnigent-external-item:${sessionId}:${journalId}:${event.seq}`, uuidV5.URL);
+      const item_data = {
+        summary: fit(event.text),
+        last_item_id: ownId.replaceAll('-', ''),
+        token_count: event.tokens,
+      };
+      return { item_type: 'compaction', item_data };
+    }
     case 'command': {
       const [, name = '', words = ''] = /^\/?(\S*)\s*(.*)$/s.exec(event.text.trim()) ?? [];
       return {
@@ -112,14 +141,37 @@ function itemOf(event: JournalEvent, journalId: string): Item | undefined {
 }
 
 function addressed(item: Item, event: JournalEvent, journalId: string): WireEvent {
-  const ids = { source_id: `${journalId}:${event.seq}`, response_id: responseId(journalId, event.turn ?? event.seq) };
+  const turn = event.type === 'agent_step' ? 0 : (event.turn ?? event.seq);
+  const ids = { source_id: `${journalId}:${event.seq}`, response_id: responseId(journalId, turn) };
   return { type: 'external_conversation_item', data: { ...item, ...ids } };
 }
 
-/** The conversation item that stands for a journal event on the server, if one does. */
-export function wireItemOf(event: JournalEvent, journalId: string): WireEvent | undefined {
-  const item = itemOf(event, journalId);
-  return item && addressed(item, event, journalId);
+/** News that is no item, and that does no harm when it is sent again in its place in the order. */
+function updateOf(event: JournalEvent, journalId: string): WireEvent | undefined {
+  switch (event.type) {
+    case 'compaction':
+      return { type: 'external_compaction_status', data: { status: event.status } };
+    case 'title':
+      return { type: 'external_session_title', data: { title: excerpt(event.title, MAX_TITLE_LENGTH) } };
+    case 'todos': {
+      // The server drops an entry that has no activeForm.
+      const todos = event.todos.slice(0, MAX_TODOS).map((todo) => ({ ...todo, activeForm: todo.content }));
+      return { type: 'external_session_todos', data: { todos } };
+    }
+    case 'agent_start':
+    case 'agent_end': {
+      const status = event.type === 'agent_start' ? 'running' : 'idle';
+      return { type: 'external_session_status', data: { status, response_id: responseId(journalId, 0) } };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** What stands for a journal event on the server, if anything does. */
+export function wireItemOf(event: JournalEvent, journalId: string, sessionId: string): WireEvent | undefined {
+  const item = itemOf(event, journalId, sessionId);
+  return item ? addressed(item, event, journalId) : updateOf(event, journalId);
 }
 
 /** Takes the place, and the source id, of an item that the server will not store. */

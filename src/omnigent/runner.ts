@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { parseJson } from '../base/files.ts';
 import { listReply, NOT_FOUND, refusal, type Call, type Reply } from '../wire/reply.ts';
 import { NewTerminal, QWEN_TERMINAL, terminalResource, type TerminalPanel } from '../wire/terminal.ts';
-import { RunnerEvent, splitPath, type RequestFrame, type ServerFrame } from '../wire/tunnel.ts';
+import { RunnerEvent, splitPath, type ContentBlock, type RequestFrame, type ServerFrame } from '../wire/tunnel.ts';
 import { Channels } from './channels.ts';
 import type { Link } from './link.ts';
 import { Responses } from './responses.ts';
@@ -10,13 +10,11 @@ import { Responses } from './responses.ts';
 const STRANGER =
   'This qwen serves only the session that omni-qwen started it for. Side chats and forks need a qwen of their own.';
 
-const NO_ATTACHMENTS = 'omni-qwen takes no attachments. Put the file in the workspace, and name it with @path.';
-
 /** What the web can do to the session. None of these may wait for the server, which is waiting for us. */
 export interface WebActions {
   isRunning(): boolean;
-  /** Returns why the message was refused, if it was. */
-  message(id: string, text: string): string | undefined;
+  /** Resolves to why the message was refused, if it was. */
+  message(id: string, content: ContentBlock[]): Promise<string | undefined>;
   interrupt(): void;
   declined(): void;
   policyAsks(id: string, reason: string): void;
@@ -101,14 +99,16 @@ export class Runner {
     }
   }
 
-  private act(event: RunnerEvent): Reply {
+  private async act(event: RunnerEvent): Promise<Reply> {
     switch (event.type) {
       case 'message': {
-        if (event.content?.some(({ text }) => text === undefined))
-          return refusal(400, 'message_refused', NO_ATTACHMENTS);
-        const text = (event.content ?? []).flatMap((block) => block.text ?? []).join('\n\n');
-        const refused = this.actions.message(event.pending_id ?? event.stable_id ?? randomUUID(), text);
+        const id = event.pending_id ?? event.stable_id ?? randomUUID();
+        const refused = await this.actions.message(id, event.content ?? []);
         return refused ? refusal(400, 'message_refused', refused) : { status: 202, body: {} };
+      }
+      case 'compact': {
+        const refused = await this.actions.message(randomUUID(), [{ type: 'input_text', text: '/compress' }]);
+        return refused ? refusal(400, 'message_refused', refused) : { status: 200, body: {} };
       }
       case 'interrupt':
         this.actions.interrupt();

@@ -7,15 +7,28 @@ import { translateRecord } from './recording.ts';
 
 type Chat = SessionState['chat'];
 
-const AgentMeta = z.object({ isBackgrounded: z.boolean().optional(), status: z.string().optional() });
+const AgentMeta = z
+  .object({
+    isBackgrounded: z.boolean(),
+    status: z.string(),
+    description: z.string(),
+    agentType: z.string(),
+    lastUpdatedAt: z.string(),
+  })
+  .partial();
 
 /** qwen keeps each sub-agent's recording, and a note on it, in a folder beside the chats. */
-export function agentFile({ id, recording }: Chat, agentId: string, extension: 'jsonl' | 'meta.json'): string {
-  return join(dirname(recording ?? ''), '../subagents', id, `agent-${agentId.replaceAll(/[^\w-]/g, '_')}.${extension}`);
+export const agentFolder = ({ id, recording }: Chat) => join(dirname(recording ?? ''), '../subagents', id);
+
+export function agentFile(chat: Chat, agentId: string, extension: 'jsonl' | 'meta.json'): string {
+  return join(agentFolder(chat), `agent-${agentId.replaceAll(/[^\w-]/g, '_')}.${extension}`);
 }
 
+export const readAgentMeta = (chat: Chat, agentId: string) =>
+  parseJson(AgentMeta, readText(agentFile(chat, agentId, 'meta.json')));
+
 export function agentState(chat: Chat, agentId: string): 'foreground' | 'background' | 'finished' {
-  const meta = parseJson(AgentMeta, readText(agentFile(chat, agentId, 'meta.json')));
+  const meta = readAgentMeta(chat, agentId);
   if (meta?.isBackgrounded) return 'background';
   return meta?.status === 'completed' ? 'finished' : 'foreground';
 }

@@ -1,13 +1,17 @@
+import { pollFor } from '../base/timing.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { commandTurn, inFlight, isCommand, withdraw } from '../session/queue.ts';
 import type { QueuedInput } from '../session/state.ts';
 import type { Tmux } from '../tmux/tmux.ts';
+import { outputOnScreen } from './command-output.ts';
 import type { InputFile } from './input.ts';
 import { readScreen, type Screen } from './screen.ts';
 
 const LOOK_AGAIN_MS = 500;
 /** qwen shows a message within 700 ms. One that it has not shown after this long, it never will. */
 const SHOW_WITHIN_MS = 8000;
+const DRAWN_WITHIN_MS = 700;
+const BLANK_AFTER_MS = 3000;
 
 const WAITS: Partial<Record<Screen['focus'], string>> = {
   shell: 'the terminal, which is in ! shell mode (Escape there leaves it)',
@@ -38,7 +42,7 @@ export class Feeder {
   /** Returns how soon to call again, if the state alone will not tell. */
   async feed(): Promise<number | undefined> {
     const { state } = this.ledger;
-    const isBusy = () => state.turn !== null || state.end !== null;
+    const isBusy = () => state.turn !== null || state.isCompacting || state.end !== null;
     if (isBusy()) {
       this.terminalWait = null;
       this.quietSince = undefined;
@@ -46,8 +50,11 @@ export class Feeder {
     }
     if (state.queue.length === 0 && state.ready && this.sawComposer && !this.terminalWait) return undefined;
 
-    const screen = readScreen(await this.tmux.capture());
+    const captured = await this.tmux.capture();
+    const screen = readScreen(captured);
     if (isBusy()) return 0;
+    const ranAt = inFlight(state)?.submitted?.ranAt;
+    if (ranAt && !screen.busy) return this.settleFromScreen(ranAt, screen, captured.lines);
     const [next] = state.queue;
     this.hasComposer = screen.focus === 'composer';
     this.sawComposer = screen.focus !== 'dialog' && state.ready;
@@ -67,6 +74,22 @@ export class Feeder {
 
   private write({ submitted, text }: QueuedInput): void {
     this.input.writeOnce(`submit-${submitted?.seq}`, { type: 'submit', text });
+  }
+
+  /** A dialog that a remote command opened would hold up all that follows, so it is read and closed. */
+  private async settleFromScreen(ranAt: number, { focus }: Screen, lines: string[]): Promise<number> {
+    const input = inFlight(this.ledger.state);
+    if (!input) return 0;
+    const output = outputOnScreen(input.text, lines, focus === 'dialog');
+    if (Date.now() - ranAt < (output ? DRAWN_WITHIN_MS : BLANK_AFTER_MS)) return DRAWN_WITHIN_MS / 2;
+    this.ledger.record(commandTurn(input, output));
+    if (focus !== 'dialog') return 0;
+    await this.tmux.press('Escape');
+    await pollFor(async () => readScreen(await this.tmux.capture()).focus !== 'dialog', {
+      timeoutMs: 2000,
+      everyMs: 100,
+    });
+    return 0;
   }
 
   private settleIfLost(input: QueuedInput, screen: Screen): void {

@@ -16,6 +16,7 @@ export const HookPayload = z.object({
   transcript_path: text,
   agent_id: text,
   source: text,
+  trigger: text,
   model: text,
   submitted_prompt: text,
   notification_type: text,
@@ -74,6 +75,9 @@ export function translateHook({ payload, pid }: SpooledHook, chat: SessionState[
       };
     case 'StopFailure':
       return { kind: 'ending', outcome: 'failed', error: payload.error_details ?? payload.error };
+    case 'PreCompact':
+      if (payload.agent_id && payload.trigger !== 'manual') return undefined;
+      return { kind: 'fact', event: { type: 'compaction', status: 'in_progress' } };
     case 'Notification':
       return payload.notification_type === 'idle_prompt' ? { kind: 'idle' } : undefined;
     default:

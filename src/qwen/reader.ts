@@ -93,7 +93,7 @@ export class Reader {
     const { state } = this.ledger;
     const seen = translateHook(hook, state.chat);
     if (!seen || !TURN_CLOSERS.includes(seen.kind)) return 0;
-    const commandMs = seen.kind === 'idle' && commandInFlight(state) ? LONG_RECORD_LAG_MS : 0;
+    const commandMs = seen.kind === 'idle' && (commandInFlight(state) || state.isCompacting) ? LONG_RECORD_LAG_MS : 0;
     const hasOpenApproval = state.approvals.some(({ agent_id }) => !agent_id);
     return Math.min(hook.at - Date.now(), 0) + (state.turn ? graceMs(state.turn, hasOpenApproval) : commandMs);
   }

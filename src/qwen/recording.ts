@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { parseJson } from '../base/files.ts';
-import { ToolInput } from '../session/events.ts';
+import { Todo, ToolInput } from '../session/events.ts';
 import type { Observation, ReplyPart } from '../session/observations.ts';
+import { commandOf, COMPRESSED, ShownItem } from './command-output.ts';
 
 /** A field that qwen changes or leaves out must not cost us the rest of its record. */
 const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
@@ -37,14 +38,19 @@ const ChatRecord = z.object({
   message: lenient(z.object({ parts: z.array(Part) })),
   usageMetadata: lenient(z.object({ promptTokenCount: count, candidatesTokenCount: count })),
   contextWindowSize: lenient(z.number().positive()),
-  toolCallResult: lenient(z.object({ status: text })),
+  toolCallResult: lenient(z.object({ status: text, resultDisplay: lenient(z.object({ todos: z.array(Todo) })) })),
   systemPayload: lenient(
     z.object({
       displayText: text,
       uiEvent: lenient(Telemetry),
       phase: text,
       rawCommand: text,
-      outputHistoryItems: lenient(z.array(z.object({ text }))),
+      sentToModel: lenient(z.boolean()),
+      outputHistoryItems: lenient(z.array(ShownItem)),
+      customTitle: text,
+      titleSource: text,
+      info: lenient(z.object({ compressionStatus: z.number(), newTokenCount: count })),
+      compressedHistory: lenient(z.array(z.object({ parts: z.array(Part).catch([]) }))),
     }),
   ),
 });
@@ -75,9 +81,15 @@ function observationOf(record: ChatRecord): Observation | undefined {
   if (record.type === 'tool_result') return resultsOf(record, parts);
   if (record.subtype === 'rewind') return { kind: 'fact', event: REWOUND };
   if (payload?.uiEvent) return telemetryOf(payload.uiEvent);
-  if (record.subtype === 'slash_command' && payload?.phase === 'result' && payload.rawCommand) {
-    const output = (payload.outputHistoryItems ?? []).flatMap((item) => item.text ?? []).join('\n');
-    return { kind: 'command', text: payload.rawCommand, output };
+  if (payload?.rawCommand && payload.phase === 'result')
+    return commandOf(payload.rawCommand, payload.outputHistoryItems ?? []);
+  if (payload?.rawCommand && payload.sentToModel === false) return { kind: 'command_ran', text: payload.rawCommand };
+  if (payload?.customTitle?.trim() && payload.titleSource !== 'auto')
+    return { kind: 'title', title: payload.customTitle };
+  if (payload?.info?.compressionStatus === COMPRESSED) {
+    // qwen's own instruction to the model follows the summary.
+    const [summary = ''] = payload.compressedHistory?.[0]?.parts[0]?.text?.split('\n\nResume the prior task') ?? [];
+    return { kind: 'compacted', summary, tokens: payload.info.newTokenCount };
   }
   return undefined;
 }
@@ -117,7 +129,7 @@ function resultsOf({ toolCallResult }: ChatRecord, parts: Part[]): Observation {
     const result = { call_id: functionResponse.id, output: typeof shown === 'string' ? shown : JSON.stringify(shown) };
     return [{ type: 'tool_result', ...result, status } as const];
   });
-  return { kind: 'results', results };
+  return { kind: 'results', results, todos: toolCallResult?.resultDisplay?.todos };
 }
 
 function telemetryOf(event: z.infer<typeof Telemetry>): Observation | undefined {

@@ -24,7 +24,7 @@ export function readScreen({ title, lines }: { title: string; lines: string[] })
   let focus: Screen['focus'] = 'unknown';
   if (/^(!|\(r:\))/.test(prompt) || footer.includes('shell mode enabled')) focus = 'shell';
   else if (/^\S/.test(prompt)) focus = 'composer';
-  else if (lines.slice(-3).some((line) => /[╰└]─/.test(line))) focus = 'dialog';
+  else if (lines.slice(-3).some((line) => /[╰└]─|^\s*│.*│\s*$/.test(line))) focus = 'dialog';
 
   // The placeholder stands two columns further right than typed text does.
   const isEmpty = composer.length === 1 && /^\S( {3}\S.*| *)$/.test(prompt);

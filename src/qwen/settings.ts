@@ -6,7 +6,7 @@ import { readText } from '../base/files.ts';
 import { shellQuote } from '../base/text.ts';
 import type { PolicyMode } from '../session/gate.ts';
 
-const REPORTING_HOOKS = ['SessionStart', 'Notification', 'Stop', 'StopFailure'];
+const REPORTING_HOOKS = ['SessionStart', 'Notification', 'Stop', 'StopFailure', 'PreCompact'];
 const DECIDING_HOOKS = ['UserPromptSubmit', 'PermissionRequest', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'];
 
 /** qwen expands $NAME anywhere in its settings; an empty quote after the $ prevents that. */

@@ -1,3 +1,4 @@
+import { applyToAgents } from './agents.ts';
 import { applyToApprovals, applyToAsks } from './apply-questions.ts';
 import type { EventOf, JournalEvent } from './events.ts';
 import { combineTokens, type SessionState, type Turn } from './state.ts';
@@ -16,6 +17,7 @@ export function apply(state: SessionState, event: JournalEvent): void {
   applyToQueue(state, event, at);
   applyToApprovals(state, event);
   applyToAsks(state, event);
+  applyToAgents(state, event, at);
 
   switch (event.type) {
     case 'launch':
@@ -37,6 +39,21 @@ export function apply(state: SessionState, event: JournalEvent): void {
       return;
     case 'notice':
       state.streamLost ||= event.code === 'stream_lost';
+      return;
+    case 'title':
+      state.title = event.title;
+      return;
+    case 'model':
+      state.model = event.model;
+      return;
+    case 'todos':
+      state.hasTodos = event.todos.length > 0;
+      return;
+    case 'compaction':
+      state.isCompacting = event.status === 'in_progress';
+      return;
+    case 'shell_command':
+      state.shellAt = at;
       return;
     case 'turn_start':
       state.turn = { id: event.seq, at, stage: 'prompted', calls: [] };
@@ -135,11 +152,13 @@ function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
 
 function applyToQueue(state: SessionState, event: JournalEvent, at: number): void {
   if (event.type === 'input_queued') {
-    state.queue.push({ input_id: event.input_id, text: event.text, origin: event.origin });
+    state.queue.push({ input_id: event.input_id, text: event.text, origin: event.origin, written: event.written });
     state.recentInputs = [...state.recentInputs, event.input_id].slice(-REMEMBERED_INPUTS);
   } else if (event.type === 'input_submitted') {
     const input = state.queue.find(({ input_id }) => input_id === event.input_id);
     if (input) input.submitted = { seq: event.seq, at };
+  } else if (event.type === 'command_ran') {
+    for (const { submitted } of state.queue) if (submitted) submitted.ranAt = at;
   } else if (event.type === 'chat' && event.cause === 'start') {
     // A qwen that relaunched itself has forgotten what it was handed and had not shown.
     for (const input of state.queue) input.submitted = undefined;

@@ -43,9 +43,23 @@ export const Subject = z.object({
 });
 export type Subject = z.infer<typeof Subject>;
 
+/** A message as its sender wrote it, where qwen is handed other text: one with references to the files. */
+export const Written = z.object({ text: z.string(), attachments: z.array(z.string()).optional() });
+
 const text = z.string();
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
+
+export const AgentStep = z.discriminatedUnion('type', [
+  event('user_message', { text }),
+  event('assistant_message', { text }),
+  event('reasoning', { text }),
+  event('tool_call', { call_id: text, tool: text, input: ToolInput }),
+  event('tool_result', { call_id: text, output: text }),
+]);
+export type AgentStep = z.infer<typeof AgentStep>;
+
+export const Todo = z.object({ content: text, status: z.enum(['pending', 'in_progress', 'completed']) });
 
 /** All that can happen in a session. docs/architecture.md describes each; the names are a contract. */
 export const SessionEvent = z.discriminatedUnion('type', [
@@ -59,16 +73,26 @@ export const SessionEvent = z.discriminatedUnion('type', [
   }),
   event('relaunch', {}),
   event('approval_mode', { mode: text }),
-  event('input_queued', { input_id: text, text, origin: Origin }),
+  event('input_queued', { input_id: text, text, origin: Origin, written: Written.optional() }),
   event('input_submitted', { input_id: text }),
   event('input_withdrawn', { input_id: text, text, reason: text }),
   event('turn_start', {}),
-  event('user_message', { text, origin: Origin, input_id: text.optional() }),
+  event('user_message', { ...Written.shape, origin: Origin, input_id: text.optional() }),
   event('assistant_message', { text, interrupted: z.boolean(), preview: z.number() }),
   event('reasoning', { text }),
   event('tool_call', { call_id: text, tool: text, input: ToolInput }),
   event('tool_result', { call_id: text, tool: text, output: text, status: z.enum(['ok', 'error', 'cancelled']) }),
   event('command', { text, output: text, input_id: text.optional() }),
+  event('command_ran', {}),
+  event('shell_command', { text }),
+  event('todos', { todos: z.array(Todo) }),
+  event('title', { title: text }),
+  event('model', { model: text }),
+  event('compaction', { status: z.enum(['in_progress', 'completed', 'failed']) }),
+  event('summary', { text, tokens: z.number() }),
+  event('agent_start', { agent_id: text, name: text }),
+  event('agent_step', { agent_id: text, name: text, offset: z.number(), step: AgentStep }),
+  event('agent_end', { agent_id: text, name: text }),
   event('approval_asked', Approval.shape),
   event('approval_answered', { approval_id: text, ...Answer.shape }),
   event('approval_settled', { ...Approval.shape, ...Answer.shape, check_id: text.optional() }),

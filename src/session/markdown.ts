@@ -1,4 +1,4 @@
-import type { SessionEvent } from './events.ts';
+import type { AgentStep, SessionEvent } from './events.ts';
 
 /** A fence longer than any run of backticks in the text, so that the text cannot close it. */
 function fenced(text: string, language = ''): string {
@@ -9,11 +9,21 @@ function fenced(text: string, language = ''): string {
 
 const quoted = (text: string) => text.trim().replaceAll(/^/gm, '> ');
 
+function stepOf(step: AgentStep): string {
+  if (step.type === 'tool_call') return `call of ${step.tool}:\n${fenced(JSON.stringify(step.input), 'json')}`;
+  if (step.type === 'tool_result') return `result:\n${fenced(step.output)}`;
+  return `${{ user_message: 'task', reasoning: 'thinking', assistant_message: 'reply' }[step.type]}: ${step.text}`;
+}
+
 /** An event's part of a transcript. Undefined for the events that only keep the books. */
 export function markdownOf(event: SessionEvent): string | undefined {
   switch (event.type) {
     case 'user_message':
-      return `## User (${event.origin})\n\n${event.text}`;
+      return [
+        `## User (${event.origin})`,
+        ...(event.attachments ?? []).map((name) => quoted(`Attached: ${name}`)),
+        event.text,
+      ].join('\n\n');
     case 'assistant_message':
       return `## Assistant${event.interrupted ? ' (interrupted)' : ''}\n\n${event.text}`;
     case 'reasoning':
@@ -24,6 +34,12 @@ export function markdownOf(event: SessionEvent): string | undefined {
       return `### Result: ${event.tool} (${event.status})\n\n${fenced(event.output)}`;
     case 'command':
       return `## Command\n\n${fenced(`${event.text}\n${event.output}`.trim())}`;
+    case 'shell_command':
+      return `## Command\n\n${fenced(`!${event.text}`)}`;
+    case 'summary':
+      return `## Summary of the above, as the model now has it\n\n${fenced(event.text)}`;
+    case 'agent_step':
+      return quoted(`Sub-agent ${event.name}, ${stepOf(event.step)}`);
     case 'approval_settled':
       return quoted(`${event.tool}: ${event.allowed ? 'approved' : 'declined'} by ${event.by}`);
     case 'policy_verdict':

@@ -11,8 +11,13 @@ export type Observation =
   | { kind: 'recorded_prompt'; text: string; how: 'plain' | 'steering' | 'automatic' }
   /** `metered` is false for a reply with no token count, such as one that was cut short. */
   | { kind: 'reply'; parts: ReplyPart[]; metered: boolean; context?: EventOf<'context'> }
-  | { kind: 'results'; results: Omit<EventOf<'tool_result'>, 'tool'>[] }
-  | { kind: 'command'; text: string; output: string }
+  | { kind: 'results'; results: Omit<EventOf<'tool_result'>, 'tool'>[]; todos?: EventOf<'todos'>['todos'] }
+  /** `declined` says why a command to compact did not, and `model` is the one that it switched to. */
+  | { kind: 'command'; text: string; output: string; declined?: string; model?: string }
+  /** A slash command is over, and sent the model nothing. */
+  | { kind: 'command_ran'; text: string }
+  | { kind: 'compacted'; summary: string; tokens: number }
+  | { kind: 'title'; title: string }
   | { kind: 'ending'; outcome: Outcome; error?: string; reply?: string; backgroundTasks?: number }
   /** `unrecorded` is reply text that was streamed and that qwen did not record. */
   | { kind: 'idle'; unrecorded?: string }

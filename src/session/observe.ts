@@ -1,4 +1,6 @@
+import { endAgents } from './agents.ts';
 import { settleApproval } from './approvals.ts';
+import { abandonCompaction, completeCompaction, failCompaction } from './compaction.ts';
 import type { SessionEvent } from './events.ts';
 import type { Observation } from './observations.ts';
 import { commandInFlight, commandTurn, messagesIn } from './queue.ts';
@@ -11,6 +13,11 @@ const TURN_START = { type: 'turn_start' } as const;
 
 /** The events that follow from something that qwen did at time `at`. */
 export function observe(state: SessionState, seen: Observation, at: number): SessionEvent[] {
+  const hasGoneOn = ['chat', 'prompt', 'reply', 'idle'].includes(seen.kind);
+  return [...(hasGoneOn ? abandonCompaction(state) : []), ...eventsOf(state, seen, at)];
+}
+
+function eventsOf(state: SessionState, seen: Observation, at: number): SessionEvent[] {
   switch (seen.kind) {
     case 'chat':
       return observeChat(state, seen);
@@ -21,9 +28,23 @@ export function observe(state: SessionState, seen: Observation, at: number): Ses
     case 'reply':
       return withinTurn(state, at, observeReply(state, seen));
     case 'results':
-      return seen.results.flatMap((result) => observeResult(state, result));
+      return [
+        ...seen.results.flatMap((result) => observeResult(state, result)),
+        ...(seen.todos ? [{ type: 'todos', todos: seen.todos } as const] : []),
+      ];
     case 'command':
-      return observeCommand(state, seen);
+      return [
+        ...(seen.model ? [{ type: 'model', model: seen.model } as const] : []),
+        ...(seen.declined ? failCompaction(seen.declined) : []),
+        ...observeCommand(state, seen),
+      ];
+    case 'command_ran':
+      return commandInFlight(state)?.text.trim() === seen.text.trim() ? [{ type: 'command_ran' }] : [];
+    case 'compacted':
+      return completeCompaction(state, seen.summary, seen.tokens);
+    case 'title':
+      // qwen writes its title again every so often.
+      return seen.title === state.title ? [] : [{ type: 'title', title: seen.title }];
     case 'ending':
       return state.turn && at >= state.turn.at
         ? [
@@ -56,7 +77,14 @@ function observeChat(state: SessionState, { chat }: Seen<'chat'>): SessionEvent[
   // A launch with --resume reports "resume" too, and is no switch of chats.
   const cause = chat.chat_id === state.chat.id && chat.qwen_pid !== state.chat.qwenPid ? 'start' : chat.cause;
   const command = cause === 'start' ? undefined : commandInFlight(state);
-  return [...endTurn(state), ...(command ? commandTurn(command) : []), { ...chat, cause }];
+  const todos = state.hasTodos && chat.chat_id !== state.chat.id ? [{ type: 'todos' as const, todos: [] }] : [];
+  return [
+    ...endAgents(state),
+    ...endTurn(state),
+    ...(command ? commandTurn(command) : []),
+    ...todos,
+    { ...chat, cause },
+  ];
 }
 
 function observeRecordedPrompt(
@@ -100,5 +128,6 @@ function observeCommand(state: SessionState, { text, output }: Seen<'command'>):
 function observeIdle(state: SessionState, { unrecorded }: Seen<'idle'>, at: number): SessionEvent[] {
   if (state.turn) return at >= state.turn.at ? endTurn(state, unrecorded) : [];
   const command = commandInFlight(state);
-  return command?.submitted && at >= command.submitted.at ? commandTurn(command) : [];
+  // One that is known to have run is settled with what it left on the screen.
+  return command?.submitted && !command.submitted.ranAt && at >= command.submitted.at ? commandTurn(command) : [];
 }

@@ -1,4 +1,4 @@
-import type { Origin, SessionEvent } from './events.ts';
+import type { SessionEvent } from './events.ts';
 import type { QueuedInput, SessionState } from './state.ts';
 
 /** qwen 0.24.4 closes its event stream for good after an event of 1 MiB. */
@@ -28,18 +28,17 @@ export function refusalOf(text: string, queued = 0): string | undefined {
 }
 
 /** Queues a message once, however often it arrives under the same id. */
-export function enqueue(
-  state: SessionState,
-  input: { input_id: string; text: string; origin: Origin },
-): SessionEvent[] {
+export function enqueue(state: SessionState, input: Omit<QueuedInput, 'submitted'>): SessionEvent[] {
   if (!state.recentInputs.includes(input.input_id)) return [{ type: 'input_queued', ...input }];
   const waiting = state.queue.some(({ input_id }) => input_id === input.input_id);
   // The server shows a repeated web message as pending until it gets an echo of its own.
-  return waiting || input.origin !== 'web' ? [] : [{ type: 'user_message', text: input.text, origin: 'web' }];
+  return waiting || input.origin !== 'web'
+    ? []
+    : [{ type: 'user_message', text: input.text, ...input.written, origin: 'web' }];
 }
 
-export function withdraw({ input_id, text }: QueuedInput, reason: string): SessionEvent {
-  return { type: 'input_withdrawn', input_id, text, reason };
+export function withdraw({ input_id, text, written }: QueuedInput, reason: string): SessionEvent {
+  return { type: 'input_withdrawn', input_id, text: written?.text ?? text, reason };
 }
 
 /** The messages in a prompt. qwen joins ours to typed ones, with a blank line, when both were waiting. */
@@ -52,10 +51,10 @@ export function messagesIn(state: SessionState, prompt: string): SessionEvent[] 
   const ours = [input.text.trim(), input.text].map((text) => `\n\n${text}\n\n`).find((text) => padded.includes(text));
   if (!ours) return typed(prompt);
   const start = padded.indexOf(ours);
-  const { input_id, text, origin } = input;
+  const { input_id, text, written, origin } = input;
   return [
     ...typed(padded.slice(0, start)),
-    { type: 'user_message', text, origin, input_id },
+    { type: 'user_message', text, ...written, origin, input_id },
     ...typed(padded.slice(start + ours.length)),
   ];
 }

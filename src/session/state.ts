@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subject, Tokens } from './events.ts';
+import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subject, Tokens, Written } from './events.ts';
 
 export const Usage = Tokens.extend({ context_tokens: z.number().nullable(), context_window: z.number().nullable() });
 export type Usage = z.infer<typeof Usage>;
@@ -33,7 +33,9 @@ const QueuedInput = z.object({
   input_id: z.string(),
   text: z.string(),
   origin: Origin,
-  submitted: z.object({ seq: z.number(), at: z.number() }).optional(),
+  written: Written.optional(),
+  /** `ranAt` is when qwen finished it as a slash command that sends no prompt. */
+  submitted: z.object({ seq: z.number(), at: z.number(), ranAt: z.number().optional() }).optional(),
 });
 export type QueuedInput = z.infer<typeof QueuedInput>;
 
@@ -54,7 +56,7 @@ const OpenAsk = Subject.extend({
 });
 export type OpenAsk = z.infer<typeof OpenAsk>;
 
-/** What the journal adds up to. Its size does not grow with the journal's. */
+/** What the journal adds up to. Only the list of a chat's sub-agents grows with it. */
 export const SessionState = z.object({
   seq: z.number(),
   runnerId: z.string(),
@@ -88,6 +90,18 @@ export const SessionState = z.object({
   usage: Usage,
   model: z.string().nullable(),
   firstPrompt: z.string().nullable(),
+  /** The latest title that was given in qwen. */
+  title: z.string().nullable(),
+  hasTodos: z.boolean(),
+  isCompacting: z.boolean(),
+  /** When the latest `!` command was typed. */
+  shellAt: z.number(),
+  /** `known` are this chat's sub-agents, whose records count from `since` on. `count` is of all chats. */
+  agents: z.object({
+    since: z.number(),
+    count: z.number(),
+    known: z.array(z.object({ agent_id: z.string(), name: z.string(), offset: z.number(), isRunning: z.boolean() })),
+  }),
 });
 export type SessionState = z.infer<typeof SessionState>;
 
@@ -115,6 +129,11 @@ export function initialState(): SessionState {
     usage: { ...NO_TOKENS, context_tokens: null, context_window: null },
     model: null,
     firstPrompt: null,
+    title: null,
+    hasTodos: false,
+    isCompacting: false,
+    shellAt: 0,
+    agents: { since: 0, count: 0, known: [] },
   };
 }
 

@@ -22,5 +22,5 @@ export function activityOf(state: SessionState, terminalWait: string | null): Ac
   if (state.turn?.stage === 'errored' && !state.turn.ending) {
     return { status: 'running', waitingOn: `the model, which failed and is being retried: ${state.turn.error}` };
   }
-  return { status: state.turn || state.queue.length > 0 ? 'running' : 'idle', waitingOn: null };
+  return { status: state.turn || state.isCompacting || state.queue.length > 0 ? 'running' : 'idle', waitingOn: null };
 }

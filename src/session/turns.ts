@@ -1,4 +1,6 @@
+import { endAgents } from './agents.ts';
 import { withdrawApproval } from './approvals.ts';
+import { abandonCompaction } from './compaction.ts';
 import type { EndReason, Outcome, SessionEvent } from './events.ts';
 import { withdraw } from './queue.ts';
 import type { SessionState, Turn } from './state.ts';
@@ -47,6 +49,8 @@ export function endTurn(state: SessionState, unrecorded = '', otherwise: Outcome
 
 export function endSession(state: SessionState, reason: EndReason, message: string, unrecorded = ''): SessionEvent[] {
   return [
+    ...abandonCompaction(state),
+    ...endAgents(state),
     ...endTurn(state, unrecorded, reason === 'crashed' ? 'failed' : 'interrupted'),
     ...state.approvals.filter(({ background }) => background ?? !state.turn).map(withdrawApproval),
     ...state.lateCalls.map(closeCall),

@@ -6,6 +6,7 @@ export const HARNESS = 'qwen-native';
 export const MAX_BODY_BYTES = 10 * 1024 * 1024;
 export const MAX_EVENTS_PER_POST = 100;
 export const MAX_TITLE_LENGTH = 200;
+export const MAX_TODOS = 100;
 
 export const SessionId = z.string().regex(/^[0-9a-f]{32}$/);
 export const Version = z.object({ version: z.string() });

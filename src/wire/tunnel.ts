@@ -34,7 +34,15 @@ export function splitPath(path: string): { sessionId?: string; route: string } {
   return { sessionId, route };
 }
 
-export const ContentBlock = z.object({ type: z.string(), text: z.string().optional(), filename: z.string().nullish() });
+/** Text, or an attachment with its content as a data URL. */
+export const ContentBlock = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  filename: z.string().nullish(),
+  image_url: z.string().nullish(),
+  file_data: z.string().nullish(),
+});
+export type ContentBlock = z.infer<typeof ContentBlock>;
 
 /** The body of a forwarded `POST /v1/sessions/{id}/events`. */
 export const RunnerEvent = z.object({

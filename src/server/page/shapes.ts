@@ -60,6 +60,8 @@ export const Item = z.object({
   call_id: text,
   arguments: text,
   output: text,
+  input: text,
+  summary: text,
   level: text,
   title: text,
   message: text,

@@ -77,15 +77,6 @@ test('the page says why a message waits in shell mode', async () => {
   await page.getByText('You said: after the shell').waitFor();
 });
 
-test('a message with an attachment is refused whole, not sent without it', async () => {
-  const image = { type: 'input_image', image_url: 'data:image/png;base64,iVBORw0KGgo=' };
-  await assert.rejects(
-    session.web.post('message', { role: 'user', content: [image, { type: 'input_text', text: 'with a picture' }] }),
-  );
-  await session.ask('a plain one');
-  assert.equal(world.model.asked('with a picture').length, 0);
-});
-
 test('a side chat is refused in words, and neither reaches nor ends this qwen', async () => {
   const { runner_id } = await session.web.snapshot();
   const side = webSession(world.server, (await session.web.call('POST', '/fork', {})).id);

@@ -116,6 +116,14 @@ export function ItemRow(props: RowProps) {
           {item.output && <Output text={item.output} />}
         </>
       );
+    case 'terminal_command':
+      return <Prompt text={`!${item.input}`} />;
+    case 'compaction':
+      return (
+        <Fold kind="call" summary={<b>Context compacted</b>}>
+          <Output text={item.summary} />
+        </Fold>
+      );
     default:
       return (
         <aside class={item.level === 'info' ? 'notice' : 'notice error'}>

@@ -1,0 +1,14 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { required } from '../bridge/bridge.ts';
+import type { Ledger } from '../bridge/ledger.ts';
+
+/** qwen's own temporary folder for the workspace. `@path` and its tools may read there without asking. */
+export function scratchFolder({ bridge }: Ledger, recording: string): string {
+  const { workspace } = required(bridge.session);
+  return join(recording, '../../../../tmp', createHash('sha256').update(workspace).digest('hex'));
+}
+
+export function attachmentFolder(ledger: Ledger, recording: string): string {
+  return join(scratchFolder(ledger, recording), `omni-qwen-${ledger.id}`);
+}

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { v5 as uuidV5, validate as isUuid } from 'uuid';
-import type { Snapshot } from '../wire/api.ts';
+import { SessionId, type Snapshot } from '../wire/api.ts';
 
 const CHAT_LABEL = 'omni-qwen.chat';
 const RUNNER_LABEL = 'omni-qwen.runner';
@@ -31,4 +31,9 @@ export function chatIdOf({ id, labels, external_session_id }: Snapshot): string 
   const [owner, labelled] = labels?.[CHAT_LABEL]?.split(':') ?? [];
   const named = [owner === id ? labelled : undefined, external_session_id].find((chatId) => isUuid(chatId));
   return named ?? uuidV5(id, OMNIGENT_CHAT_NAMESPACE);
+}
+
+/** The session that this one is a fork of. */
+export function forkSourceOf({ labels }: Snapshot): string | undefined {
+  return SessionId.safeParse(labels?.['omnigent.fork.source_id']?.replace(/^conv_/, '')).data;
 }

@@ -24,12 +24,15 @@ export async function checkServer(client: Client): Promise<string> {
   );
 }
 
-export async function createSession(client: Client, fields: { workspace: string; title?: string }): Promise<Snapshot> {
+export async function qwenAgentId(client: Client): Promise<string> {
   const agents = await client.request('GET', '/v1/agents?limit=1000', listOf(Agent));
   const agent = agents.data.find(({ name }) => name === AGENT_NAME);
-  if (!agent)
-    throw new Failure('server_refused', `${client.server} has no ${AGENT_NAME} agent.`, 'Ask its administrator.');
-  return client.request('POST', '/v1/sessions', Snapshot, { body: { agent_id: agent.id, ...fields } });
+  if (agent) return agent.id;
+  throw new Failure('server_refused', `${client.server} has no ${AGENT_NAME} agent.`, 'Ask its administrator.');
+}
+
+export async function createSession(client: Client, fields: { workspace: string; title?: string }): Promise<Snapshot> {
+  return client.request('POST', '/v1/sessions', Snapshot, { body: { agent_id: await qwenAgentId(client), ...fields } });
 }
 
 /** The newest qwen sessions on the server. */

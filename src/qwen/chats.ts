@@ -1,5 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { readLines } from '../bridge/lines.ts';
+import { squeezed } from '../session/history.ts';
+import { translateRecord } from './recording.ts';
 import { readSettings } from './settings.ts';
 
 /** Where qwen records a chat of this workspace. For a chat that we ran, the hooks' own word is better. */
@@ -13,4 +16,22 @@ export function recordingPath(workspace: string, chatId: string): string {
   const home = expand(process.env.QWEN_HOME || '~/.qwen');
   const base = process.env.QWEN_RUNTIME_DIR || configuredIn(join(workspace, '.qwen')) || configuredIn(home) || home;
   return join(expand(base), 'projects', workspace.replaceAll(/[^A-Za-z0-9]/g, '-'), 'chats', `${chatId}.jsonl`);
+}
+
+/** Whether the recording has all of a history's landmarks, in their order. */
+export function hasLandmarks(recording: string, landmarks: string[]): boolean {
+  let said = '';
+  for (const { text } of readLines(recording, 0)) {
+    const seen = translateRecord(text)?.seen;
+    for (const part of seen?.kind === 'reply' ? seen.parts : []) {
+      if (part.kind === 'call') said += part.call_id;
+      else if (part.kind === 'text') said += squeezed(part.text);
+    }
+  }
+  let from = 0;
+  return landmarks.every((landmark) => {
+    const at = said.indexOf(landmark, from);
+    from = at + landmark.length;
+    return at >= 0;
+  });
 }

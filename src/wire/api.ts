@@ -21,6 +21,7 @@ const count = z.number().nullish();
 export const Snapshot = z.object({
   id: SessionId,
   status: z.string(),
+  agent_name: z.string().nullish(),
   title: z.string().nullish(),
   workspace: z.string().nullish(),
   updated_at: z.number().nullish(),

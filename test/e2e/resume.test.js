@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, renameSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { execa } from 'execa';
@@ -27,11 +27,6 @@ describe('resuming a session', () => {
   async function refusal(args, { machine = world, ...options } = {}) {
     const { exitCode, stdout } = await machine.cli(['--json', '--detach', ...args], options);
     return { exitCode, ...JSON.parse(stdout).error };
-  }
-
-  async function whileMissing(path, work) {
-    renameSync(path, `${path}.away`);
-    return work().finally(() => renameSync(`${path}.away`, path));
   }
 
   before(async () => {
@@ -81,23 +76,6 @@ describe('resuming a session', () => {
     assert.equal(await terminal.exitCode(), 130);
   });
 
-  it('names a folder that is gone', async () => {
-    const { exitCode, message, hint } = await whileMissing(world.workspace, () =>
-      refusal(['--resume', session.id], { cwd: elsewhere }),
-    );
-    assert.equal(exitCode, 1);
-    assert.ok(message.includes(world.workspace), message);
-    assert.match(hint, /Restore it/);
-  });
-
-  it('names a recording that is gone', async () => {
-    const { recording } = session.journal('chat').at(-1);
-    const { exitCode, message, hint } = await whileMissing(recording, () => refusal(['--resume', session.id]));
-    assert.equal(exitCode, 1);
-    assert.ok(message.includes(recording), message);
-    assert.ok(hint.includes(session.url), hint);
-  });
-
   it('has nothing to continue in another folder, or on another server', async () => {
     assert.equal((await refusal(['-c'], { cwd: elsewhere })).code, 'no_session');
     const otherServer = `http://127.0.0.1:${await freePort()}`;
@@ -142,12 +120,14 @@ describe('resuming a session', () => {
     assert.deepEqual((await session.web.lines()).slice(4), ['notice: chat_cleared', ...exchange('third')]);
   });
 
-  it("continues this folder's latest session with -c, in the chat that /clear began", async () => {
+  it("continues this folder's latest session with -c, from /clear on, though its recording is gone", async () => {
     await session.stop();
+    rmSync(session.journal('chat').at(-1).recording);
     const { stdout, stderr } = await world.cli(['--json', '--detach', '-c']);
     assert.equal(JSON.parse(stdout).id, session.id, stderr);
     session = world.session(JSON.parse(stdout));
     assert.match(stderr, /Not repeated.*--openai-api-key/);
+    assert.match(stderr, /no recording of this session here, so its history is rebuilt/);
     assert.deepEqual(await historyAt('fourth'), ['third', 'fourth']);
   });
 

@@ -84,6 +84,8 @@ test('a save keeps the bytes, the mode and a link, and replaces the file in one 
   assert.deepEqual(fs.readFileSync(opened), Buffer.from(old));
   assert.deepEqual([fs.statSync(at('run')).mode & 0o777, fs.readlinkSync(at('link'))], [0o751, 'run']);
   assert.deepEqual(fs.readdirSync(folder), ['link', 'run']);
+  await save('run', old);
+  assert.deepEqual(fs.readFileSync(at('run')), Buffer.from(old));
 });
 
 test('saves land in order, and can make a file with its folders', async (context) => {

@@ -1,6 +1,7 @@
 import { withLock } from '../../base/lock.ts';
 import { Bridge, required } from '../../bridge/bridge.ts';
 import { ensureDaemon, startSession } from '../../daemon/start.ts';
+import { forkIfForeign } from '../../omnigent/forks.ts';
 import { newTunnelSecret, runnerLabel } from '../../omnigent/identity.ts';
 import { RemoteSession } from '../../omnigent/sessions.ts';
 import { storableArgs } from '../../qwen/args.ts';
@@ -11,23 +12,23 @@ import { shownLink } from '../link.ts';
 import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { note } from '../output.ts';
 import { chooseServer, connect, knownServer } from '../server-choice.ts';
-import { planRelaunch } from './relaunch-plan.ts';
+import { planRelaunch, requireFree, snapshotOf } from './relaunch-plan.ts';
 import { openIfWanted, requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
 
-/** Finds a session that runs, or relaunches one that ended, here or under `omnigent qwen`. */
+/** Finds a session that runs, or relaunches one that ended, here or anywhere else. */
 export async function resume(reference: Reference, request: LaunchRequest): Promise<Launched> {
   const local = findLocal(reference);
   if (local && (await withLock(local.dir, () => rejoin(local, request)))) return { bridge: local, started: false };
 
   const stored = local && required(local.session);
-  const id = stored?.id ?? SessionId.safeParse(reference.id).data;
-  if (!id) throw noSuchSession(reference.id);
+  const named = stored?.id ?? SessionId.safeParse(reference.id).data;
+  if (!named) throw noSuchSession(reference.id);
   const { program, firstArgs } = await requirePrograms();
   const known = stored ?? (reference.server === undefined ? undefined : { server: reference.server });
   const choice = await (known && request.server === undefined ? knownServer(known) : chooseServer(request.server));
-  const remote = new RemoteSession(await request.deadline.race(connect(choice), choice.server), id);
-  // Looked at before anything is stored, so that a refusal leaves no folder behind.
-  if (!local) await planRelaunch(remote, undefined);
+  const found = new RemoteSession(await request.deadline.race(connect(choice), choice.server), named);
+  const remote = local ? found : await adopt(found);
+  const { id } = remote;
 
   const bridge = local ?? Bridge.create(id);
   return withLock(bridge.dir, async () => {
@@ -35,13 +36,13 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
       if (await rejoin(bridge, request)) return { bridge, started: false };
       await retireDaemon(bridge, request.deadline);
     }
-    const { workspace, title, hasIdleRunner, ...plan } = await planRelaunch(remote, bridge.launch.read() && bridge);
+    const planning = planRelaunch(remote, bridge.launch.read() && bridge);
+    const { workspace, title, hasIdleRunner, ...plan } = await request.deadline.race(planning, choice.server);
     const given = storableArgs(request.args);
     const kept = given.kept.length > 0 ? given.kept : (stored?.qwen_args ?? []);
     const args = given.kept.length > 0 ? request.args : [...kept, ...request.args];
     const missing = stored?.withheld_args.filter((name) => !given.withheld.includes(name)) ?? [];
     if (missing.length > 0) note(`Not repeated, because secrets are not stored: ${missing.join(', ')}.`);
-    if (workspace !== process.cwd()) note(`Resuming in the session's own folder, ${workspace}`);
     const tunnelSecret = newTunnelSecret();
     // The daemon never takes a session from an online runner, so an idle one is unbound first.
     await remote.update({
@@ -72,6 +73,15 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
     await openIfWanted(choice.server, id, workspace);
     return { bridge, started: true };
   });
+}
+
+/** The session to go on with. It is checked before anything is stored, so that a refusal leaves no folder behind. */
+async function adopt(remote: RemoteSession): Promise<RemoteSession> {
+  const snapshot = await snapshotOf(remote);
+  const fork = await forkIfForeign(remote, snapshot);
+  if (fork) note(`This is another agent's session, so qwen goes on in a fork of it, ${fork.id}`);
+  else await requireFree(remote, snapshot);
+  return fork ?? remote;
 }
 
 async function rejoin(bridge: Bridge, { args }: LaunchRequest): Promise<boolean> {

@@ -23,11 +23,11 @@ export async function readStart({ real }: Place, limit: number): Promise<Buffer>
   }
 }
 
-/** Undefined unless saving the text would give the same bytes. `isCut` allows half a character at the end. */
+/** Undefined for what is not UTF-8 text. A byte order mark is left out. `isCut` allows half a character at the end. */
 export function textOf(bytes: Uint8Array, isCut = false): string | undefined {
   if (bytes.includes(0)) return undefined;
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes, { stream: isCut });
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: isCut });
   } catch {
     return undefined;
   }
@@ -59,6 +59,8 @@ export async function downloadFile(file: Place): Promise<Reply> {
   const headers: [string, string][] = [
     ['content-type', 'application/octet-stream'],
     ['content-length', String(bytes.length)],
+    // Without it, Omnigent 0.19.1 on Starlette 1.11 fails for a browser that accepts gzip.
+    ['content-encoding', 'identity'],
     ['content-disposition', `attachment; filename*=utf-8''${name}`],
     ['x-content-type-options', 'nosniff'],
     ['cache-control', 'no-store'],

@@ -5,18 +5,19 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../base/files.ts';
 import type { Reply } from '../../wire/reply.ts';
-import { MAX_FILE_BYTES } from './read.ts';
+import { MAX_FILE_BYTES, readStart } from './read.ts';
 import { Refused, tooLarge } from './refused.ts';
-import { entryOf, type Workspace } from './workspace.ts';
+import { entryOf, type Place, type Workspace } from './workspace.ts';
 
+const MARK = '\uFEFF';
 const Save = z.object({ content: z.string(), encoding: z.literal('utf-8').optional() });
 
 export async function saveFile(workspace: Workspace, path: string, body: string): Promise<Reply> {
   const { content } = parseJson(Save, body) ?? {};
   if (content === undefined) throw new Refused(400, 'invalid_input', 'Send {"content": text, "encoding": "utf-8"}.');
-  const bytes = Buffer.from(content);
   const { real, stats } = await workspace.destination(path);
   if (stats?.isDirectory()) throw new Refused(400, 'invalid_path', 'This is a folder. Name a file.');
+  const bytes = Buffer.from(stats && (await hasMark({ path, real, stats })) ? withMark(content) : content);
   // The page has only the start of a larger file, so saving that would lose the rest.
   if (Math.max(bytes.length, stats?.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(MAX_FILE_BYTES, 'saved');
   if (isInGitFolder(real)) throw new Refused(403, 'git_folder', "This file is git's own. Use git in the terminal.");
@@ -28,6 +29,10 @@ export async function saveFile(workspace: Workspace, path: string, body: string)
   const entry = entryOf(await workspace.find(path));
   return { status: 200, body: { object: 'session.environment.filesystem.write_result', path, ...result, entry } };
 }
+
+/** The page's editor drops a byte order mark, so a file that has one keeps it. */
+const hasMark = async (file: Place) => (await readStart(file, 3)).toString() === MARK;
+const withMark = (text: string) => (text.startsWith(MARK) ? text : MARK + text);
 
 /** A bare repository, or the folder that a `.git` file or link names, can have any name. */
 function isInGitFolder(path: string): boolean {

@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { after, before, test } from 'node:test';
+import { gitIn } from '../../panels/workspace.js';
+import { launchBrowser } from '../../support/browser.js';
+import { eventually, PATIENCE_MS, until } from '../../support/wait.js';
+import { createWorld, readFile, writeFile } from '../../support/world.js';
+
+const BINARY = '\0\u0001é'.repeat(100_000);
+const DOS = 'dos é #1%.txt';
+
+let world, session, browser, page, panel, gitConfig;
+const at = (path) => join(world.workspace, path);
+
+before(async () => {
+  world = await createWorld();
+  const files = {
+    'src/greet.js': 'say(before);\n',
+    [DOS]: '\uFEFFone\r\ntwo',
+    'gone.txt': 'bye\n',
+    'data.bin': BINARY,
+  };
+  for (const [path, text] of Object.entries(files)) writeFile(at(path), text);
+  symlinkSync(writeFile(join(world.root, 'secret'), 'the secret'), at('leak'));
+  for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'All']]) gitIn(world.workspace)(...args);
+  gitConfig = readFile(at('.git/config'));
+  writeFile(at('src/greet.js'), 'say(afterwards);\n');
+  rmSync(at('gone.txt'));
+
+  session = await world.start();
+  browser = await launchBrowser();
+  page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
+  page.setDefaultTimeout(PATIENCE_MS);
+  await page.goto(session.url);
+  await page.getByRole('button', { name: 'Expand right panel' }).click();
+  panel = page.getByRole('complementary', { name: 'Workspace' });
+});
+after(async () => {
+  await browser?.close();
+  await world.close();
+});
+
+const snap = (name) =>
+  process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });
+const openTab = (name) => panel.getByRole('tab', { name }).click();
+
+test('the Files panel browses, searches and downloads', async () => {
+  await openTab('Files');
+  await panel.getByRole('button', { name: 'src/', exact: true }).click();
+  await panel.getByText('greet.js').waitFor();
+  assert.equal(await panel.getByText('leak').count(), 0);
+  await snap('files');
+
+  await panel.getByText('data.bin').hover();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    panel.getByRole('button', { name: 'Download data.bin' }).click(),
+  ]);
+  assert.ok((await buffer(await download.createReadStream())).equals(Buffer.from(BINARY)));
+
+  await panel.getByRole('searchbox').fill('GREET');
+  await panel.getByText('data.bin').waitFor({ state: 'hidden' });
+  await panel.getByText('greet.js').waitFor();
+  await snap('search');
+  await panel.getByRole('searchbox').fill('');
+});
+
+test('an edit is saved, with the byte order mark and line ends that the file had', async () => {
+  await panel.getByText(DOS).click();
+  await panel.locator('.view-lines').getByText('two').click();
+  await page.keyboard.press('End');
+  await page.keyboard.type('three');
+  await eventually(() => assert.equal(readFileSync(at(DOS), 'utf8'), '\uFEFFone\r\ntwothree'));
+  await snap('saved');
+});
+
+test('the Changes panel lists what differs from the last commit, and shows a diff', async () => {
+  await openTab('Changes 3 changed');
+  await panel.getByText('gone.txt').waitFor();
+  await snap('changes');
+  await panel.getByText('greet.js').click();
+  await panel.getByRole('button', { name: 'Show diff' }).click();
+  for (const word of ['before', 'afterwards']) await panel.getByText(word).first().waitFor();
+  await snap('diff');
+});
+
+test("the composer's @ offers the workspace's files", async () => {
+  const composer = page.getByRole('textbox', { name: 'Message the agent' });
+  await composer.pressSequentially('@src/gr');
+  await page.getByRole('option', { name: 'greet.js' }).click();
+  await composer.pressSequentially('explain it');
+  await page.getByRole('button', { name: 'Send', exact: true }).click();
+  const { text } = await until(() => session.journal('input_queued')[0]);
+  assert.match(text, /src\/greet\.js.*explain it/s);
+});
+
+test("nothing outside is read or written, and git's configuration is left alone", async () => {
+  const secret = join(world.root, 'secret');
+  const call = (method, path, body) =>
+    session.web.call(method, `/resources/environments/default/filesystem/${path}`, body);
+  for (const path of ['leak', secret, '..%2Fsecret', '.git/config']) {
+    await assert.rejects(call('GET', path), ({ message }) => !message.includes('the secret'));
+    await assert.rejects(call('PUT', path, { content: 'written', encoding: 'utf-8' }));
+  }
+  assert.deepEqual([readFile(secret), readFile(at('.git/config'))], ['the secret', gitConfig]);
+});

@@ -29,6 +29,10 @@ export const SessionRecord = z.object({
 });
 export type SessionRecord = z.infer<typeof SessionRecord>;
 
+/** `basic` is set in basic mode, and says why, and what that lacks. */
+export const QwenLevel = z.object({ version: z.string().optional(), basic: z.string().optional() });
+export type QwenLevel = z.infer<typeof QwenLevel>;
+
 /** launch.json: what the daemon must know of the latest start of qwen. */
 export const LaunchRecord = z.object({
   version,
@@ -40,6 +44,7 @@ export const LaunchRecord = z.object({
   usage: Tokens,
   socket_dir: z.string(),
   policy: PolicyMode,
+  qwen: QwenLevel.optional(),
 });
 export type LaunchRecord = z.infer<typeof LaunchRecord>;
 

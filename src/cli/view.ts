@@ -33,6 +33,7 @@ export function viewOf(bridge: Bridge) {
   const hasDaemon = bridge.daemon.isAlive();
   const { status, waiting_on, message } = standing(bridge, hasDaemon);
   const last = bridge.status.read();
+  const launch = bridge.launch.read();
   const tmux = bridge.tmux.read();
   return {
     id,
@@ -42,7 +43,9 @@ export function viewOf(bridge: Bridge) {
     waiting_on,
     message,
     connection: (hasDaemon && (currentStatus(bridge)?.connection ?? 'connecting')) || null,
-    policy: bridge.launch.read()?.policy ?? null,
+    policy: launch?.policy ?? null,
+    qwen_version: launch?.qwen?.version ?? null,
+    basic_mode: launch?.qwen?.basic ?? null,
     title: last?.title ?? title ?? last?.first_prompt ?? null,
     workspace,
     bridge_dir: bridge.dir,

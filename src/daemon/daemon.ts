@@ -6,6 +6,8 @@ import { Ledger } from '../bridge/ledger.ts';
 import { clientFor } from '../omnigent/credentials.ts';
 import { RemoteSession } from '../omnigent/sessions.ts';
 import { attachmentFolder } from '../qwen/scratch.ts';
+import { loadAdapter } from '../qwen/adapter.ts';
+import { canHookAsk } from '../qwen/version.ts';
 import { activityOf } from '../session/status.ts';
 import { commandRoute } from './command-route.ts';
 import { ControlSocket } from './control.ts';
@@ -29,14 +31,14 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
   process.on('SIGXFSZ', () => {});
   const log = new Log(bridge.log);
   const { id, workspace, ...choice } = required(bridge.session);
-  const { runner_id, chat_id, recording_offset, usage, policy } = required(bridge.launch);
+  const { runner_id, chat_id, recording_offset, usage, policy, qwen: level } = required(bridge.launch);
   const ledger = new Ledger(bridge);
   const { state } = ledger;
   if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
   log.info(`The daemon started at event ${state.seq}.`);
 
   const remote = new RemoteSession(clientFor(choice), id);
-  const qwen = new QwenSide(ledger, log);
+  const qwen = new QwenSide(ledger, log, await loadAdapter(ledger));
   const activity = () => activityOf(state, qwen.terminalWait);
   const server = new ServerSide(ledger, remote, activity, log);
   const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, log);
@@ -44,6 +46,7 @@ export async function runDaemon(bridge: Bridge): Promise<void> {
     ledger,
     remote,
     mode: policy,
+    canHookAsk: canHookAsk(level?.version),
     problem: (error) => log.problem('journaling a verdict', error),
   });
   const steering = new Steering(ledger, qwen, gate, log);

@@ -5,6 +5,7 @@ import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promi
 import { Job, pollFor } from '../base/timing.ts';
 import { watchFolder } from '../base/watch.ts';
 import type { Ledger } from '../bridge/ledger.ts';
+import type { Adapter } from '../qwen/adapter.ts';
 import { AgentDialogs } from '../qwen/agent-dialogs.ts';
 import { Confirmer } from '../qwen/confirmer.ts';
 import { Feeder } from '../qwen/feeder.ts';
@@ -49,23 +50,26 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   constructor(
     private readonly ledger: Ledger,
     private readonly log: Log,
+    private readonly adapter: Adapter,
   ) {
     super();
     const { bridge, state } = ledger;
+    const { basic } = adapter;
     const input = new InputFile(launchFiles(bridge).input);
     const confirmer = new Confirmer(state, input);
     this.process = new QwenProcess(bridge);
-    this.interrupter = new Interrupter(state, this.process.tmux);
-    this.feeder = new Feeder(ledger, this.process.tmux, input);
+    this.interrupter = new Interrupter(state, this.process.tmux, basic?.beforeStop);
+    this.feeder = new Feeder(ledger, this.process.tmux, input, basic?.paster);
     this.agentDialogs = new AgentDialogs(ledger, this.process.tmux);
     this.forms = new FormFiller(state, this.process.tmux);
     this.watchdog = new Watchdog(ledger, this.process.tmux);
     const keeper = new StreamKeeper(ledger, this.process.tmux, input);
-    this.reader = new Reader(ledger, (delta) => this.emit('delta', delta));
+    this.reader = new Reader(ledger, (delta) => this.emit('delta', delta), adapter);
     this.sideRecords = new SideRecords(ledger);
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
       this.drivingJob('passing on a message', async () => {
+        if (basic) return this.feeder.feed();
         const { isHolding, againInMs } = await keeper.tend();
         return isHolding ? againInMs : ((await this.feeder.feed()) ?? againInMs);
       }),
@@ -74,6 +78,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
       this.drivingJob("following a sub-agent's dialog", () => this.agentDialogs.follow()),
       this.drivingJob('answering a question', () => this.forms.fill()),
     ];
+    if (basic) this.driving.push(this.drivingJob('following the screen', () => basic.follow()));
   }
 
   /** Why nothing moves until somebody acts at the terminal. */
@@ -121,7 +126,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     const againInMs = await this.readAll();
     if (this.reader.caughtUp && !this.isDriving) this.drive();
     const signs = { hasComposer: this.feeder.hasComposer, hasCalledModel: this.reader.hasCalledModel };
-    if (!this.ledger.state.ready && againInMs === undefined && this.proof.hasFailed(signs))
+    if (!this.ledger.state.ready && !this.adapter.basic && againInMs === undefined && this.proof.hasFailed(signs))
       await this.process.stop('ungoverned');
     this.watchRecording();
     await this.process.restoreSocket();

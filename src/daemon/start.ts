@@ -8,7 +8,7 @@ import { runnerIdOf } from '../omnigent/identity.ts';
 import { launchQwen, type QwenLaunch } from '../qwen/launch.ts';
 import { stateCommand } from '../tmux/tmux.ts';
 
-export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size' | 'policy' | 'link'> {
+export interface Start extends Pick<QwenLaunch, 'program' | 'args' | 'chat' | 'size' | 'policy' | 'link' | 'level'> {
   tunnelSecret: string;
   takeOver: Pick<LaunchRecord, 'usage' | 'recording_offset'>;
 }
@@ -30,6 +30,7 @@ export async function startSession(bridge: Bridge, { tunnelSecret, takeOver, ...
     chat_id: qwen.chat.id,
     socket_dir: socketDir,
     policy: qwen.policy,
+    qwen: qwen.level,
     ...takeOver,
   });
   await ensureDaemon(bridge);

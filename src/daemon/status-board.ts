@@ -1,6 +1,7 @@
 import type { Ledger } from '../bridge/ledger.ts';
-import type { Connection, StatusRecord } from '../bridge/records.ts';
+import type { Connection, QwenLevel, StatusRecord } from '../bridge/records.ts';
 import { Job } from '../base/timing.ts';
+import { canHookAsk } from '../qwen/version.ts';
 import { openQuestions } from '../session/asks.ts';
 import type { Activity } from '../session/status.ts';
 import type { Tmux } from '../tmux/tmux.ts';
@@ -21,6 +22,7 @@ export class StatusBoard {
   private written = '';
   private shown = '';
   private readonly job: Job;
+  private readonly level: QwenLevel | undefined;
 
   constructor(
     private readonly ledger: Ledger,
@@ -29,6 +31,7 @@ export class StatusBoard {
     private readonly tmux: Tmux,
     log: Log,
   ) {
+    this.level = ledger.bridge.launch.read()?.qwen;
     this.job = new Job(
       () => this.show(),
       (error) => log.problem('showing the status', error),
@@ -53,9 +56,12 @@ export class StatusBoard {
     const { asks, approvals } = this.ledger.state;
     // A held hook shows nothing in qwen, which would look stuck.
     const isHeld = asks.some(
-      (ask) => (ask.phase === 'prompt' || ask.agent_id) && !approvals.some(({ check_id }) => check_id === ask.check_id),
+      (ask) =>
+        (ask.phase === 'prompt' || ask.agent_id || !canHookAsk(this.level?.version)) &&
+        !approvals.some(({ check_id }) => check_id === ask.check_id),
     );
-    const line = `${CONNECTION_WORDS[connection]}${behind ? `, ${backlog} to deliver` : ''}${isHeld ? ', a policy asks on the web' : ''}`;
+    const mode = this.level?.basic ? 'basic mode, ' : '';
+    const line = `${mode}${CONNECTION_WORDS[connection]}${behind ? `, ${backlog} to deliver` : ''}${isHeld ? ', a policy asks on the web' : ''}`;
     if (line === this.shown || this.ledger.state.end) return;
     await this.tmux.showState(line);
     this.shown = line;

@@ -5,17 +5,24 @@ import { squeezed } from '../session/history.ts';
 import { translateRecord } from './recording.ts';
 import { readSettings } from './settings.ts';
 
-/** Where qwen records a chat of this workspace. For a chat that we ran, the hooks' own word is better. */
-export function recordingPath(workspace: string, chatId: string): string {
-  const expand = (path: string) =>
-    resolve(
-      workspace,
-      path.replace(/^~(?=$|\/)/, () => homedir()),
-    );
+const expand = (workspace: string, path: string) =>
+  resolve(
+    workspace,
+    path.replace(/^~(?=$|\/)/, () => homedir()),
+  );
+
+export const qwenHome = (workspace: string) => expand(workspace, process.env.QWEN_HOME || '~/.qwen');
+
+function runtimeFolder(workspace: string): string {
   const configuredIn = (folder: string) => readSettings(join(folder, 'settings.json')).advanced?.runtimeOutputDir;
-  const home = expand(process.env.QWEN_HOME || '~/.qwen');
+  const home = qwenHome(workspace);
   const base = process.env.QWEN_RUNTIME_DIR || configuredIn(join(workspace, '.qwen')) || configuredIn(home) || home;
-  return join(expand(base), 'projects', workspace.replaceAll(/[^A-Za-z0-9]/g, '-'), 'chats', `${chatId}.jsonl`);
+  return expand(workspace, base);
+}
+
+/** Where qwen records a chat of this workspace. For a chat that we ran, the hooks' own word is better. */
+export function recordingPath(workspace: string, chatId: string, base = runtimeFolder(workspace)): string {
+  return join(base, 'projects', workspace.replaceAll(/[^A-Za-z0-9]/g, '-'), 'chats', `${chatId}.jsonl`);
 }
 
 /** Whether the recording has all of a history's landmarks, in their order. */

@@ -5,6 +5,7 @@ import type { QueuedInput } from '../session/state.ts';
 import type { Tmux } from '../tmux/tmux.ts';
 import { outputOnScreen } from './command-output.ts';
 import type { InputFile } from './input.ts';
+import type { Paster } from './older/paster.ts';
 import { readScreen, type Screen } from './screen.ts';
 
 const LOOK_AGAIN_MS = 500;
@@ -18,9 +19,11 @@ const WAITS: Partial<Record<Screen['focus'], string>> = {
   dialog: 'the terminal, where qwen shows a dialog such as sign-in or folder trust',
 };
 
+const DRAFT_WAIT = 'the terminal, where the composer holds a draft (send or delete it)';
+
 /** The web hears of a wait only when its words change, so the count also tells a page that was opened later. */
-function terminalWaitFor({ focus }: Screen, waiting: number): string | null {
-  const cause = WAITS[focus];
+function terminalWaitFor({ focus }: Screen, waiting: number, isDraftInTheWay: boolean): string | null {
+  const cause = WAITS[focus] ?? (isDraftInTheWay ? DRAFT_WAIT : undefined);
   if (cause && waiting > 0) return `${cause}; ${waiting === 1 ? '1 message is' : `${waiting} messages are`} kept`;
   return (focus === 'dialog' && cause) || null;
 }
@@ -37,6 +40,8 @@ export class Feeder {
     private readonly ledger: Ledger,
     private readonly tmux: Tmux,
     private readonly input: InputFile,
+    /** In basic mode, in place of the input file. */
+    private readonly paster?: Paster,
   ) {}
 
   /** Returns how soon to call again, if the state alone will not tell. */
@@ -58,16 +63,19 @@ export class Feeder {
     const [next] = state.queue;
     this.hasComposer = screen.focus === 'composer';
     this.sawComposer = screen.focus !== 'dialog' && state.ready;
-    this.terminalWait = terminalWaitFor(screen, state.queue.length);
-
     const handed = inFlight(state);
+    const isDraftInTheWay = this.paster !== undefined && screen.hasDraft && !handed;
+    this.terminalWait = terminalWaitFor(screen, state.queue.length, isDraftInTheWay);
+    const canTake = !this.terminalWait && !screen.busy && (this.hasComposer || !this.paster);
+
     if (handed) {
-      this.write(handed);
+      if (!this.paster) this.write(handed);
       this.settleIfLost(handed, screen);
-    } else if (next && state.ready && !this.terminalWait && !screen.busy) {
+    } else if (next && state.ready && canTake) {
       this.ledger.record([{ type: 'input_submitted', input_id: next.input_id }]);
       this.quietSince = undefined;
-      this.write(next);
+      if (this.paster) await this.paster.send(next);
+      else this.write(next);
     }
     return LOOK_AGAIN_MS;
   }

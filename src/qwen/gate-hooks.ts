@@ -20,7 +20,6 @@ const DecidingPayload = HookPayload.extend({
   tool_input: ToolInput.default({}),
   tool_call_id: z.string().optional(),
   tool_response: z.object({ llmContent: Content }).optional().catch(undefined),
-  prompt: z.string().optional(),
 });
 
 const MOMENTS = {
@@ -63,7 +62,10 @@ export function readGateRequest(body: string, state: SessionState, waitedMs: num
   } as const;
   if (moment === 'prompt') {
     const subject = { phase: 'prompt', tool, input: { text: submitted_prompt ?? payload.prompt } } as const;
-    return { ...common, subject, turnAt: isOurChat && submitted_prompt ? Date.parse(payload.timestamp) : undefined };
+    const at = Date.parse(payload.timestamp);
+    // An old qwen does not mark the prompts that start a turn.
+    const startsTurn = isOurChat && (Boolean(submitted_prompt) || state.turn?.at === at);
+    return { ...common, subject, turnAt: startsTurn ? at : undefined };
   }
   return {
     ...common,

@@ -18,6 +18,7 @@ export const HookPayload = z.object({
   source: text,
   trigger: text,
   model: text,
+  prompt: text,
   submitted_prompt: text,
   notification_type: text,
   permission_mode: z

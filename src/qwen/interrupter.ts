@@ -3,7 +3,7 @@ import { pollFor } from '../base/timing.ts';
 import { inFlight } from '../session/queue.ts';
 import type { SessionState } from '../session/state.ts';
 import type { Tmux } from '../tmux/tmux.ts';
-import { readScreen } from './screen.ts';
+import { readScreen, type Screen } from './screen.ts';
 
 /** Two presses of Ctrl+C within a second quit qwen. */
 const KEY_SPACING_MS = 1300;
@@ -22,6 +22,8 @@ export class Interrupter {
   constructor(
     private readonly state: SessionState,
     private readonly tmux: Tmux,
+    /** Set by one who puts the composer right after a Stop. It is shown the screen before each key. */
+    private readonly beforePress?: (screen: Screen) => void,
   ) {}
 
   /** Resolves once the turn that runs now, or is about to, is over. False means that there was none. */
@@ -49,10 +51,12 @@ export class Interrupter {
       this.pressedAt = Date.now();
       if (screen.armedToQuit) continue;
       const open = this.state.approvals.length;
+      this.beforePress?.(screen);
       await this.tmux.press('C-c');
       // A busy qwen reads keys late. The next press waits for this one's effect, or both could count as a pair.
       await pollFor(() => isOver() || this.state.approvals.length < open, { timeoutMs: EFFECT_WITHIN_MS });
       this.pressedAt = Date.now();
+      if (this.beforePress) continue;
       if (screen.hasDraft) await this.restoreDraft(screen.draft);
       else if (isOver()) await this.resetComposer();
     }

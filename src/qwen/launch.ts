@@ -3,6 +3,7 @@ import { makePrivateFolder } from '../base/files.ts';
 import { requireProgram } from '../base/programs.ts';
 import { createLifeline } from '../base/supervisor.ts';
 import type { Bridge } from '../bridge/bridge.ts';
+import type { QwenLevel } from '../bridge/records.ts';
 import { controlSocketIn, tmuxSocketIn } from '../bridge/sockets.ts';
 import type { PolicyMode } from '../session/gate.ts';
 import { TARGET, Tmux, type Size } from '../tmux/tmux.ts';
@@ -21,6 +22,7 @@ export interface QwenLaunch {
   size: Size;
   link: string;
   policy: PolicyMode;
+  level: QwenLevel;
 }
 
 /** The pane's bash drops or rewrites these, whatever the caller had in them. */
@@ -54,11 +56,12 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   writeFileSync(files.input, '', { mode: 0o600 });
   await createLifeline(bridge.qwenLifeline);
 
+  const { basic } = launch.level;
   const bridged = [
     ...restoreShellVariables(launch.program),
     launch.program,
     '--chat-recording',
-    ...['--json-file', files.stream, '--input-file', files.input],
+    ...(basic ? [] : ['--json-file', files.stream, '--input-file', files.input]),
   ];
   const commandEnv = {
     ...asVariables('OMNI_QWEN_ARG', [
@@ -73,7 +76,7 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   const pid = await tmux.start({
     command: [requireProgram('bash'), '-p', files.pane],
     cwd: launch.workspace,
-    env: { ...process.env, ...settingsEnv(files.settings), ...commandEnv },
+    env: { ...process.env, ...(basic ? {} : settingsEnv(files.settings)), ...commandEnv },
     size: launch.size,
     link: launch.link,
   });

@@ -2,8 +2,6 @@ import { resolve } from 'node:path';
 import { Failure } from '../base/failure.ts';
 import { findProgram } from '../base/programs.ts';
 
-export const TESTED_VERSIONS = ['0.24.4'];
-
 /** qwen's absolute path. `configured` is a command from a file, with the place that names it. */
 export function findQwen(configured?: { command: string; source: string }): string {
   const command = process.env.OMNIGENT_QWEN_PATH?.trim();

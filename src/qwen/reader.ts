@@ -11,6 +11,7 @@ import { Preview, type Delta } from '../session/preview.ts';
 import { commandInFlight } from '../session/queue.ts';
 import type { OpenApproval } from '../session/state.ts';
 import { graceMs, LONG_RECORD_LAG_MS } from '../session/turns.ts';
+import type { Adapter } from './adapter.ts';
 import { readSpool, translateHook, type SpooledHook } from './hooks.ts';
 import { translateRecord } from './recording.ts';
 import { claimStream, translateStreamLine } from './stream.ts';
@@ -43,6 +44,7 @@ export class Reader {
   constructor(
     private readonly ledger: Ledger,
     private readonly onDelta: (delta: Delta) => void,
+    private readonly adapter: Adapter = {},
   ) {
     ledger.on('recorded', (events) => {
       if (events.some(({ type }) => type === 'relaunch')) this.hasCalledModel = false;
@@ -100,7 +102,8 @@ export class Reader {
 
   private takeHook(hook: SpooledHook): void {
     const { state, bridge } = this.ledger;
-    const seen = hook.name === state.position.hook ? undefined : translateHook(hook, state.chat);
+    const amended = this.adapter.amendHook?.(hook) ?? hook;
+    const seen = hook.name === state.position.hook ? undefined : translateHook(amended, state.chat);
     const mode = seen && hook.payload.permission_mode?.replace('_', '-');
     if (mode && mode !== state.approvalMode) this.ledger.record([{ type: 'approval_mode', mode }], { at: hook.at });
     if (seen?.kind === 'idle') {
@@ -160,7 +163,8 @@ export class Reader {
     this.ledger.record(approvals.filter((approval) => !approval.agent_id && isOver(approval)).map(withdrawApproval));
   }
 
-  private take(seen: Observation | undefined, at: number, src: Partial<Position>): void {
+  private take(given: Observation | undefined, at: number, src: Partial<Position>): void {
+    const seen = given && this.adapter.amend ? this.adapter.amend(given) : given;
     const events = seen ? observe(this.ledger.state, seen, at) : [];
     this.ledger.record(events, { at, src });
     for (const event of events) {

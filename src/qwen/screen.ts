@@ -12,6 +12,8 @@ export interface Screen {
 }
 
 const isRule = (line: string) => line.startsWith('─');
+/** It counts seconds in any language. That of qwen 0.12.0 is a Braille dot at the left edge. */
+const isSpinner = (line: string) => /\(\d[^()]*s · |^[\u2801-\u28ff] /.test(line);
 
 export function readScreen({ title, lines }: { title: string; lines: string[] }): Screen {
   // The composer is the lowest pair of rules at the left edge; the transcript above it is indented.
@@ -30,8 +32,8 @@ export function readScreen({ title, lines }: { title: string; lines: string[] })
   const isEmpty = composer.length === 1 && /^\S( {3}\S.*| *)$/.test(prompt);
   return {
     focus,
-    // A setting can hide the title's mark; the spinner above the composer counts seconds in any language.
-    busy: /^[◐✳]/.test(title) || /\(\d[^()]*s · /.test(lines.slice(Math.max(top - 2, 0), Math.max(top, 0)).join()),
+    // A setting can hide the title's mark, and an old qwen has none.
+    busy: /^[◐✳]/.test(title) || lines.slice(Math.max(top - 2, 0), Math.max(top, 0)).some(isSpinner),
     confirming: title.startsWith('✳') || composer.length === 0,
     hasDraft: composer.length > 0 && !isEmpty,
     draft: isEmpty ? '' : composer.map((line) => line.slice(2).replace('\u200b', '').trimEnd()).join('\n'),

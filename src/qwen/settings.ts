@@ -38,8 +38,9 @@ export function systemSettings(hook: { script: string; policy: PolicyMode; socke
   const hooks = { ...admin.hooks };
   for (const name of [...REPORTING_HOOKS, ...DECIDING_HOOKS]) {
     const command = `. ${[hook.script, name, hook.policy, hook.socket].map(quote).join(' ')}`;
+    // No timeout is set: its unit differs between versions of qwen, and its default is 60 s in all.
     // A workspace's .env could otherwise name a file for the hook's shell to run first.
-    const ours = { type: 'command', command, timeout: 58, env: { BASH_ENV: '', SHELLOPTS: '' } };
+    const ours = { type: 'command', command, env: { BASH_ENV: '', SHELLOPTS: '' } };
     // Ours come first: of two decisions qwen 0.24.4 takes the later, and theirs may be a denial.
     hooks[name] = [{ hooks: [ours] }, ...(Array.isArray(hooks[name]) ? (hooks[name] as unknown[]) : [])];
   }

@@ -152,7 +152,8 @@ function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
 
 function applyToQueue(state: SessionState, event: JournalEvent, at: number): void {
   if (event.type === 'input_queued') {
-    state.queue.push({ input_id: event.input_id, text: event.text, origin: event.origin, written: event.written });
+    const { input_id, text, origin, written } = event;
+    state.queue.push({ input_id, text, origin, ...(written && { written }) });
     state.recentInputs = [...state.recentInputs, event.input_id].slice(-REMEMBERED_INPUTS);
   } else if (event.type === 'input_submitted') {
     const input = state.queue.find(({ input_id }) => input_id === event.input_id);

@@ -41,6 +41,9 @@ export function withdraw({ input_id, text, written }: QueuedInput, reason: strin
   return { type: 'input_withdrawn', input_id, text: written?.text ?? text, reason };
 }
 
+/** An old qwen tells a prompt only after it has rewritten its @paths and blanks. */
+const gist = (text: string) => text.replaceAll(/@\S*|[\s\p{Cc}]/gu, '');
+
 /** The messages in a prompt. qwen joins ours to typed ones, with a blank line, when both were waiting. */
 export function messagesIn(state: SessionState, prompt: string): SessionEvent[] {
   const typed = (text: string): SessionEvent[] =>
@@ -49,14 +52,11 @@ export function messagesIn(state: SessionState, prompt: string): SessionEvent[] 
   if (!input) return typed(prompt);
   const padded = `\n\n${prompt.trim()}\n\n`;
   const ours = [input.text.trim(), input.text].map((text) => `\n\n${text}\n\n`).find((text) => padded.includes(text));
-  if (!ours) return typed(prompt);
-  const start = padded.indexOf(ours);
   const { input_id, text, written, origin } = input;
-  return [
-    ...typed(padded.slice(0, start)),
-    { type: 'user_message', text, ...written, origin, input_id },
-    ...typed(padded.slice(start + ours.length)),
-  ];
+  const message: SessionEvent = { type: 'user_message', text, ...written, origin, input_id };
+  if (!ours) return gist(prompt) === gist(text) ? [message] : typed(prompt);
+  const start = padded.indexOf(ours);
+  return [...typed(padded.slice(0, start)), message, ...typed(padded.slice(start + ours.length))];
 }
 
 /** A slash command of ours is a turn of its own, so that its sender sees it end. */

@@ -12,15 +12,14 @@ export const OMNIGENT_QUIET = {
 };
 
 /** The path of the real `omnigent` command, which is installed on first use. */
-export async function omnigentCommand() {
-  const version = process.env.TEST_OMNIGENT_VERSION;
+export async function omnigentCommand(version = process.env.TEST_OMNIGENT_VERSION) {
   return (await execa(join(ROOT, 'scripts/install-omnigent.sh'), version ? [version] : [], { stderr: 'inherit' }))
     .stdout;
 }
 
 /** A real Omnigent server with a HOME of its own. `stop` and `start` keep its port and its data. */
-export async function startOmnigent({ env = {}, args = [] } = {}) {
-  const command = await omnigentCommand();
+export async function startOmnigent({ env = {}, args = [], version } = {}) {
+  const command = await omnigentCommand(version);
   const home = scratchFolder();
   const port = await freePort();
   let child;

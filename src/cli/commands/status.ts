@@ -15,6 +15,8 @@ export function run(id: string, { json }: JsonOption): void {
     ['link', session.url],
     ['server', session.connection?.replace('_', ' ') ?? null],
     ['policy', session.policy],
+    ['qwen', session.qwen_version],
+    ['basic mode', session.basic_mode],
     ['folder', session.workspace],
     ['model', session.model],
     ['tokens', `${usage.input_tokens} in (${usage.cached_tokens} cached), ${usage.output_tokens} out`],

@@ -6,8 +6,9 @@ import * as z from 'zod';
 import { readText } from '../../base/files.ts';
 import { excerpt } from '../../base/text.ts';
 import { expandHome } from '../../omnigent/config.ts';
-import { TESTED_VERSIONS } from '../../qwen/program.ts';
+import { shortfallOf, UPGRADE } from '../../qwen/level.ts';
 import { readSettings } from '../../qwen/settings.ts';
+import { CURRENT_VERSION, isOld } from '../../qwen/version.ts';
 import { configuredQwen } from '../launch/request.ts';
 import { fail, ok, warn, type Finding } from './check.ts';
 
@@ -26,7 +27,6 @@ const PROVIDER_VARIABLES = [
 
 export async function checkQwen(): Promise<Finding> {
   const { program } = await configuredQwen();
-  const install = `npm install -g @qwen-code/qwen-code@${TESTED_VERSIONS.at(-1)}`;
   const { failed, stdout, stderr } = await execa(program, ['--version'], {
     stdin: 'ignore',
     timeout: 30_000,
@@ -34,9 +34,15 @@ export async function checkQwen(): Promise<Finding> {
   });
   const version = /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0];
   if (failed || !version)
-    return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${install}`);
-  if (TESTED_VERSIONS.includes(version)) return ok(`${version} (${program})`);
-  return warn(`${version} is not a tested version (${TESTED_VERSIONS.join(', ')}).`, `If it misbehaves: ${install}`);
+    return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${UPGRADE}`);
+  if (version === CURRENT_VERSION) return ok(`${version} (${program})`);
+  if (!isOld(version))
+    return warn(`${version} is newer than the tested ${CURRENT_VERSION}.`, `If it misbehaves: ${UPGRADE}`);
+  const shortfall = shortfallOf(version, process.cwd());
+  const level = shortfall
+    ? `${shortfall.why} It runs only with --policy off${shortfall.basic ? ', in basic mode' : ''}.`
+    : `${version} is old. It works, policies included, within the limits in docs/versions.md.`;
+  return warn(level, `For all features: ${UPGRADE}`);
 }
 
 /** Only looks for a chosen provider. Trying its key would cost a call to the model. */

@@ -8,11 +8,19 @@ import { NO_TOKENS } from '../../session/state.ts';
 import { removeSession } from '../lifecycle.ts';
 import { shownLink } from '../link.ts';
 import { chooseServer, connect } from '../server-choice.ts';
-import { openIfWanted, requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
+import {
+  openIfWanted,
+  requireLevel,
+  requirePrograms,
+  terminalSize,
+  type Launched,
+  type LaunchRequest,
+} from './request.ts';
 
 /** Creates a session for this folder and starts qwen in it. A failure leaves nothing behind. */
 export async function launchNew({ server: named, title, args, policy, deadline }: LaunchRequest): Promise<Launched> {
-  const { program, firstArgs } = await requirePrograms();
+  const { program, firstArgs, version } = await requirePrograms();
+  const level = requireLevel(version, process.cwd(), policy);
   const choice = await chooseServer(named);
   const client = await deadline.race(connect(choice), choice.server);
   const workspace = process.cwd();
@@ -36,6 +44,7 @@ export async function launchNew({ server: named, title, args, policy, deadline }
     const start = {
       link,
       program,
+      level,
       args: [...firstArgs, ...args],
       policy,
       chat: { id: chatIdOf(snapshot), exists: false },

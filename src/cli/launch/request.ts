@@ -3,9 +3,12 @@ import { requireProgram } from '../../base/programs.ts';
 import { sessionLink } from '../../omnigent/address.ts';
 import { expandHome, readConfig, userConfigPath, wantsBrowser } from '../../omnigent/config.ts';
 import { checkQwenArgs, strayWord } from '../../qwen/args.ts';
+import { levelOf } from '../../qwen/level.ts';
 import { findQwen } from '../../qwen/program.ts';
+import { versionOf } from '../../qwen/version.ts';
 import { requireTmux, type Size } from '../../tmux/tmux.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
+import type { QwenLevel } from '../../bridge/records.ts';
 import type { RemoteSession } from '../../omnigent/sessions.ts';
 import type { PolicyMode } from '../../session/gate.ts';
 import { openInBrowser } from '../browser.ts';
@@ -55,11 +58,18 @@ export async function configuredQwen(): Promise<QwenCommand> {
 }
 
 /** Checks for every program that a session needs, and returns how qwen is run. */
-export async function requirePrograms(): Promise<QwenCommand> {
+export async function requirePrograms(): Promise<QwenCommand & { version: string | undefined }> {
   const qwen = await configuredQwen();
-  await requireTmux();
+  const [version] = await Promise.all([versionOf(qwen.program), requireTmux()]);
   for (const name of HELPER_PROGRAMS) requireProgram(name);
-  return qwen;
+  return { ...qwen, version };
+}
+
+/** Refuses a qwen on which the policy might not hold, and says what basic mode lacks. */
+export function requireLevel(version: string | undefined, workspace: string, policy: PolicyMode): QwenLevel {
+  const level = levelOf(version, workspace, policy);
+  if (level.basic) note(`Basic mode: ${level.basic}`);
+  return level;
 }
 
 /** The link has no sign-in ticket, because other users can read a browser's command line. */

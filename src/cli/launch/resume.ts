@@ -7,13 +7,20 @@ import { RemoteSession } from '../../omnigent/sessions.ts';
 import { storableArgs } from '../../qwen/args.ts';
 import { QwenProcess } from '../../qwen/process.ts';
 import { SessionId } from '../../wire/api.ts';
-import { retireDaemon } from '../lifecycle.ts';
+import { removeSession, retireDaemon } from '../lifecycle.ts';
 import { shownLink } from '../link.ts';
 import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { note } from '../output.ts';
 import { chooseServer, connect, knownServer } from '../server-choice.ts';
 import { planRelaunch, requireFree, snapshotOf } from './relaunch-plan.ts';
-import { openIfWanted, requirePrograms, terminalSize, type Launched, type LaunchRequest } from './request.ts';
+import {
+  openIfWanted,
+  requireLevel,
+  requirePrograms,
+  terminalSize,
+  type Launched,
+  type LaunchRequest,
+} from './request.ts';
 
 /** Finds a session that runs, or relaunches one that ended, here or anywhere else. */
 export async function resume(reference: Reference, request: LaunchRequest): Promise<Launched> {
@@ -23,7 +30,7 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
   const stored = local && required(local.session);
   const named = stored?.id ?? SessionId.safeParse(reference.id).data;
   if (!named) throw noSuchSession(reference.id);
-  const { program, firstArgs } = await requirePrograms();
+  const { program, firstArgs, version } = await requirePrograms();
   const known = stored ?? (reference.server === undefined ? undefined : { server: reference.server });
   const choice = await (known && request.server === undefined ? knownServer(known) : chooseServer(request.server));
   const found = new RemoteSession(await request.deadline.race(connect(choice), choice.server), named);
@@ -38,6 +45,7 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
     }
     const planning = planRelaunch(remote, bridge.launch.read() && bridge);
     const { workspace, title, hasIdleRunner, ...plan } = await request.deadline.race(planning, choice.server);
+    const level = requireLevel(version, workspace, request.policy);
     const given = storableArgs(request.args);
     const kept = given.kept.length > 0 ? given.kept : (stored?.qwen_args ?? []);
     const args = given.kept.length > 0 ? request.args : [...kept, ...request.args];
@@ -65,6 +73,7 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
       ...plan,
       link,
       program,
+      level,
       args: [...firstArgs, ...args],
       policy: request.policy,
       size: terminalSize(),
@@ -72,10 +81,13 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
     });
     await openIfWanted(choice.server, id, workspace);
     return { bridge, started: true };
+  }).catch((error: unknown) => {
+    if (!local && !bridge.session.read()) removeSession(bridge);
+    throw error;
   });
 }
 
-/** The session to go on with. It is checked before anything is stored, so that a refusal leaves no folder behind. */
+/** The session to go on with, for one that this machine has not run. */
 async function adopt(remote: RemoteSession): Promise<RemoteSession> {
   const snapshot = await snapshotOf(remote);
   const fork = await forkIfForeign(remote, snapshot);

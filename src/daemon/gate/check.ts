@@ -18,6 +18,8 @@ export interface CheckContext {
   ledger: Ledger;
   remote: RemoteSession;
   mode: PolicyMode;
+  /** Whether qwen puts a question when a hook tells it to. If not, the hook itself has to wait for the answer. */
+  canHookAsk: boolean;
   /** Whether the server shows the card of another check right now. */
   isAnotherAsking(check: Check): Promise<boolean>;
   problem(error: unknown): void;

@@ -77,9 +77,10 @@ export class Gate {
 
     let judgement = await check.first(startedAt + CALL_VERDICT_MS);
     // Only the main agent's calls raise a request that can be answered later.
-    if (caller !== 'main' && check.usedAt.size === 0 && this.hasServerCard(check))
+    const mustSettleHere = caller === 'background' || !this.context.canHookAsk;
+    if ((caller !== 'main' || mustSettleHere) && check.usedAt.size === 0 && this.hasServerCard(check))
       judgement = await check.answered(startedAt + HOLD_MS);
-    if (caller === 'background' && check.isOpen) judgement = this.timeOut(check);
+    if (mustSettleHere && check.isOpen) judgement = this.timeOut(check);
 
     check.usedAt.add(moment);
     this.busy.delete(check);

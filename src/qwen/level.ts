@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import { Failure } from '../base/failure.ts';
+import { isOlder } from '../base/text.ts';
+import type { QwenLevel } from '../bridge/records.ts';
+import type { PolicyMode } from '../session/gate.ts';
+import { qwenHome } from './chats.ts';
+import { readSettings } from './settings.ts';
+import { CURRENT_VERSION, isOld } from './version.ts';
+
+/** The versions on which the tests show that a policy holds. */
+export const GOVERNED_VERSIONS = ['0.15.10', '0.21.2', CURRENT_VERSION];
+/** The oldest version that was seen to have --json-file and --input-file. */
+export const FLAGS_SINCE = '0.15.6';
+const OLDEST_VERSION = '0.12.0';
+
+export const UPGRADE = `npm install -g @qwen-code/qwen-code@${CURRENT_VERSION}`;
+
+const AsksForTrust = z.object({ security: z.object({ folderTrust: z.object({ enabled: z.literal(true) }) }) });
+
+/** Why no policy can hold on this qwen, if none can, and whether it then runs in basic mode. */
+export function shortfallOf(
+  version: string | undefined,
+  workspace: string,
+): { why: string; basic: boolean } | undefined {
+  if (version === undefined || !isOld(version)) return undefined;
+  if (isOlder(version, OLDEST_VERSION)) {
+    const message = `qwen ${version} is too old: the oldest that works is ${OLDEST_VERSION}.`;
+    throw new Failure('missing_program', message, `Upgrade it: ${UPGRADE}`);
+  }
+  if (isOlder(version, FLAGS_SINCE))
+    return { why: `qwen ${version} has no --json-file and --input-file.`, basic: true };
+  const clash = hookClash(workspace);
+  if (clash) return { why: `qwen ${version} drops omni-qwen's hooks when ${clash}.`, basic: true };
+  return GOVERNED_VERSIONS.includes(version)
+    ? undefined
+    : { why: `qwen ${version} is old, and its hooks are not tested.`, basic: false };
+}
+
+/** An old qwen reads our hooks only in place of the user's, or in place of a trusted workspace's. */
+function hookClash(workspace: string): string | undefined {
+  const userFile = join(qwenHome(workspace), 'settings.json');
+  const user = readSettings(userFile);
+  if (!user.hooks) return undefined;
+  if (AsksForTrust.safeParse(user).success) return `${userFile} has hooks and the folder is not trusted`;
+  const workspaceFile = join(workspace, '.qwen/settings.json');
+  const hasOwnSettings = workspace !== resolve(homedir());
+  return hasOwnSettings && readSettings(workspaceFile).hooks
+    ? `both ${userFile} and ${workspaceFile} have hooks`
+    : undefined;
+}
+
+/** How a session can run on this qwen. It is refused if it is to have a policy that might not hold. */
+export function levelOf(version: string | undefined, workspace: string, policy: PolicyMode): QwenLevel {
+  const shortfall = shortfallOf(version, workspace);
+  if (shortfall && policy !== 'off') {
+    throw new Failure(
+      'usage',
+      `No policy can be enforced. ${shortfall.why}`,
+      `Upgrade it (${UPGRADE}), or pass --policy off${shortfall.basic ? ' for basic mode' : ''}.`,
+    );
+  }
+  const lacks = 'There is no streaming and no policy, and approvals are answered at the terminal, not on the web.';
+  return { version, basic: shortfall?.basic ? `${shortfall.why} ${lacks}` : undefined };
+}

@@ -1,0 +1,39 @@
+import { execFile } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import { parseJson, readText } from '../base/files.ts';
+import { isOlder } from '../base/text.ts';
+
+export const CURRENT_VERSION = '0.24.4';
+/** The first version in which a hook's "ask" is known to raise a question. Before it, "ask" blocks the call. */
+const HOOKS_ASK_SINCE = '0.21.2';
+const ANSWER_WITHIN_MS = 10_000;
+
+const Manifest = z.object({ name: z.literal('@qwen-code/qwen-code'), version: z.string() });
+
+/** A qwen that tells no version counts as current. Its hooks are proved at start like any other's. */
+export const isOld = (version: string | undefined) => version !== undefined && isOlder(version, CURRENT_VERSION);
+
+export const canHookAsk = (version: string | undefined) => version === undefined || !isOlder(version, HOOKS_ASK_SINCE);
+
+/**
+ * The version of the qwen that `program` runs. An npm install has it in its manifest, which costs no process
+ * and cannot go stale. Anything else is asked each time, because a wrapper stays the same when its qwen changes.
+ */
+export async function versionOf(program: string): Promise<string | undefined> {
+  const entry = realpathSync(program);
+  const installed = parseJson(Manifest, readText(join(dirname(entry), 'package.json')))?.version;
+  // cli.js is qwen itself. The launcher of later versions may hand over to an update that it keeps elsewhere.
+  return installed && (!isOld(installed) || basename(entry) === 'cli.js') ? installed : askVersion(program);
+}
+
+function askVersion(program: string): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const options = { timeout: ANSWER_WITHIN_MS, killSignal: 'SIGKILL' } as const;
+    const child = execFile(program, ['--version'], options, (_, stdout) =>
+      resolve(/^v?(\d+\.\d+\.\d+\S*)\s*$/m.exec(stdout)?.[1]),
+    );
+    child.stdin?.end();
+  });
+}

@@ -94,7 +94,7 @@ for (const [name, options] of [
       ['clear', CLEARED_CHAT],
       ['resume', FIRST_CHAT],
     ]);
-    assert.deepEqual(rows(all('command'), 'text'), [['/rename My title'], ['/model']]);
+    assert.deepEqual(rows(all('command'), 'text'), [['/about'], ['/rename My title'], ['/compress'], ['/model']]);
     // 18 model calls of 1000 tokens in, 400 of them cached, and 50 out. A sub-agent made two, and /compress two.
     const fields = ['input_tokens', 'cached_tokens', 'output_tokens', 'context_tokens', 'context_window'];
     assert.deepEqual(rows([state.usage], ...fields), [[18_000, 7200, 900, 1050, 1_000_000]]);

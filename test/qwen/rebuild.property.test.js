@@ -37,7 +37,7 @@ test('a result goes to the latest call with its id, however late it comes', () =
   const call = { kind: 'call', id: 'a', tool: 't', input: {} };
   const records = recordsOf([
     call,
-    call,
+    { ...call },
     { kind: 'user', text: 'meanwhile' },
     { kind: 'result', id: 'a', output: 'out' },
   ]);

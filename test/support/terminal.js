@@ -5,6 +5,7 @@ import { until } from './wait.js';
 export function pane(socket) {
   const tmux = async (...args) => (await execa('tmux', ['-u', '-S', socket, ...args])).stdout;
   const self = {
+    socket,
     tmux,
     screen: () => tmux('capture-pane', '-p', '-J'),
     format: (format) => tmux('display', '-p', format),

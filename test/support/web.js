@@ -62,7 +62,7 @@ export function webSession(server, id) {
       }),
     answer: (card, action, content) => call('POST', `/elicitations/${card.id}/resolve`, { action, content }),
     /** Collects the page's live events into the returned list until `close` is called on it. */
-    async listen() {
+    async listen(onEvent = () => {}) {
       const closing = new AbortController();
       const response = await fetch(`${server.url}/v1/sessions/${id}/stream`, {
         headers: server.headers,
@@ -74,7 +74,10 @@ export function webSession(server, id) {
         for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
           const lines = (rest + chunk).split('\n');
           rest = lines.pop();
-          events.push(...lines.filter((line) => line.startsWith('data: {')).map((line) => JSON.parse(line.slice(6))));
+          for (const line of lines.filter((line) => line.startsWith('data: {'))) {
+            events.push(JSON.parse(line.slice(6)));
+            onEvent(events.at(-1));
+          }
         }
       })().catch(() => {});
       return events;

@@ -99,7 +99,7 @@ export async function createWorld({ server: given, settings = {}, env: extraEnv 
     /** Those processes, each as its id and its command line. */
     commandLines: async () =>
       Promise.all((await world.processes()).map(async (pid) => ({ pid, line: await commandLineOf(pid) }))),
-    async close() {
+    async endProcesses() {
       for (const terminal of terminals) await terminal.tmux('kill-server').catch(() => {});
       // A supervisor may restart its daemon between two kills, so this goes on until none is left.
       await until(async () => {
@@ -107,12 +107,21 @@ export async function createWorld({ server: given, settings = {}, env: extraEnv 
         for (const pid of left) process.kill(pid, 'SIGKILL');
         return left.length === 0;
       });
+    },
+    async close() {
+      await world.endProcesses();
       model.close();
       if (!given) await server.close();
       if (!process.env.TEST_KEEP) rmSync(root, { recursive: true, force: true, maxRetries: 3 });
     },
   };
   return world;
+}
+
+/** The host that `omnigent qwen` starts does not pass the model's variables on to qwen. */
+export function shareModelWithHost({ env, home }) {
+  const forQwen = Object.entries(env).filter(([name]) => /^(OPENAI|QWEN)_/.test(name));
+  writeFile(join(home, '.qwen/.env'), forQwen.map((entry) => entry.join('=')).join('\n'));
 }
 
 async function commandLineOf(pid) {

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { promptOf } from '../../support/model.js';
 import { omnigentCommand } from '../../support/omnigent.js';
 import { QWEN } from '../../support/paths.js';
 import { until } from '../../support/wait.js';
 import { webSession } from '../../support/web.js';
-import { createWorld, worldFor, writeFile } from '../../support/world.js';
+import { createWorld, shareModelWithHost, worldFor } from '../../support/world.js';
 
 describe('a session made by `omnigent qwen`', () => {
   let world, terminal, id, web, session;
@@ -20,9 +20,8 @@ describe('a session made by `omnigent qwen`', () => {
 
   before(async () => {
     world = await createWorld();
-    // Omnigent's host looks for qwen on PATH, and does not pass the model's variables on to it.
-    const forQwen = Object.entries(world.env).filter(([name]) => /^(OPENAI|QWEN)_/.test(name));
-    writeFile(join(world.home, '.qwen/.env'), forQwen.map((entry) => entry.join('=')).join('\n'));
+    shareModelWithHost(world);
+    // Omnigent's host looks for qwen on PATH.
     terminal = await world.terminal(['qwen', '--server', world.server.url], {
       command: [await omnigentCommand()],
       env: { PATH: `${dirname(QWEN)}${delimiter}${world.env.PATH}` },

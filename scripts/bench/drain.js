@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { until } from '../../test/support/wait.js';
+import { readFile } from '../../test/support/world.js';
+import { replaySession, replayWorld, said } from './replay.js';
+import { timed } from './report.js';
+
+const TEXT = 'Some words of a message. '.repeat(8);
+const roleAt = (index) => (index % 2 === 0 ? 'user' : 'assistant');
+
+/** From a frozen daemon's wake to the server's last acknowledgement, so reading the recording counts too. */
+async function drain(world, count) {
+  const session = await replaySession(world);
+  process.kill(session.daemon_pid, 'SIGSTOP');
+  session.replay(Array.from({ length: count }, (_, index) => said(roleAt(index), TEXT)));
+  // Each pair is a turn, with a start and, but for the last, an end.
+  const last = session.journal().at(-1).seq + 2 * count - 1;
+  const ms = await timed(async () => {
+    process.kill(session.daemon_pid, 'SIGCONT');
+    const delivered = () => JSON.parse(readFile(join(session.bridge_dir, 'cursor.json'))).seq;
+    await until(() => delivered() >= last, { timeoutMs: 3_600_000 });
+  });
+  const stored = (await session.web.items()).length;
+  if (stored !== count) throw new Error(`The server has ${stored} of ${count} items.`);
+  return ms;
+}
+
+function itemAt(index) {
+  const role = roleAt(index);
+  const content = [{ type: role === 'user' ? 'input_text' : 'output_text', text: TEXT }];
+  const data = {
+    item_type: 'message',
+    item_data: { role, content, agent: role === 'user' ? undefined : 'qwen-native-ui' },
+    source_id: `bare:${index}`,
+    response_id: `bare_${index >> 1}`,
+  };
+  return { type: 'external_conversation_item', data };
+}
+
+async function bareLoop(world, count) {
+  const { web } = await replaySession(world);
+  const items = Array.from({ length: count }, (_, index) => itemAt(index));
+  return timed(async () => {
+    for (let from = 0; from < count; from += 100) await web.call('POST', '/events', items.slice(from, from + 100));
+  });
+}
+
+export async function measure({ server, scaled }) {
+  const world = await replayWorld(server);
+  const [few, many] = [scaled(1000), scaled(10_000)];
+  const [short, long, bare] = [await drain(world, few), await drain(world, many), await bareLoop(world, many)];
+  const name = `Draining ${many.toLocaleString('en')} items`;
+  return [
+    { name, unit: 's', ours: long / 1000, base: bare / 1000, against: 'a bare loop', most: 1.3 },
+    {
+      name: 'The same, for each item',
+      unit: 'ms',
+      ours: long / many,
+      base: short / few,
+      against: `draining ${few.toLocaleString('en')}`,
+      most: 1.3,
+    },
+  ];
+}

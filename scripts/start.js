@@ -11,4 +11,4 @@ process.chdir(process.env.INIT_CWD ?? '.');
 // These would make every npm command that qwen runs act on this clone.
 for (const name of Object.keys(process.env)) if (/^npm_|^INIT_CWD$/.test(name)) delete process.env[name];
 
-await import('../bin/omni-qwen.js');
+await import('../bin/omni-qwen.cjs');

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
 import type { Server } from 'node:net';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Supervised } from './supervised.ts';
 import { shellQuote } from './text.ts';
@@ -27,7 +27,7 @@ export async function supervise(
   rmSync(files.gaveUp, { force: true });
   const errors = openSync(files.errors, 'w', 0o600);
   const lifeline = openSync(files.lifeline, 'r+');
-  const command = [process.execPath, fileURLToPath(new URL(`${program}.js`, import.meta.url)), ...args];
+  const command = [process.execPath, join(import.meta.dirname, `${program}.js`), ...args];
   // Not execa: it cannot hand a child an open descriptor beyond the first three.
   spawn(
     '/bin/sh',

@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { ToolInput, Tokens } from '../session/events.ts';
 import { PolicyMode } from '../session/gate.ts';
-import { Usage } from '../session/state.ts';
-import { Status } from '../session/status.ts';
+import { ToolInput, Tokens, Usage, Status } from '../session/values.ts';
 
 const version = z.literal(1);
 

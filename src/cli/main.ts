@@ -15,17 +15,19 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await runCommandLine(argv);
-} catch (error) {
-  if (!(error instanceof CommanderError) || error.exitCode !== 0) {
-    const failure = error instanceof CommanderError ? usageFailure(error) : asFailure(error);
-    printFailure(failure, wantsJson);
-    process.exitCode = failure.exitCode;
-  }
+void runCommandLine(argv).catch(report).then(leave);
+
+function report(error: unknown): void {
+  if (error instanceof CommanderError && error.exitCode === 0) return;
+  const failure = error instanceof CommanderError ? usageFailure(error) : asFailure(error);
+  printFailure(failure, wantsJson);
+  process.exitCode = failure.exitCode;
 }
-// Open connections and timers must not hold the shell; buffered output must still get out.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+
+/** Open connections and timers must not hold the shell; buffered output must still get out. */
+function leave(): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+}
 
 function usageFailure({ message }: CommanderError): Failure {
   const cause = message.replace(/^error: /, '').replaceAll('\n', ' ');

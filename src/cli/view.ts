@@ -4,8 +4,7 @@ import { isHeld } from '../base/lifeline.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
 import type { StatusRecord } from '../bridge/records.ts';
 import { sessionLink } from '../omnigent/address.ts';
-import { initialState } from '../session/state.ts';
-import type { Status } from '../session/status.ts';
+import { NO_USAGE, type Status } from '../session/values.ts';
 
 export type SessionView = ReturnType<typeof viewOf>;
 
@@ -52,7 +51,7 @@ export function viewOf(bridge: Bridge) {
     daemon_pid: (hasDaemon && currentStatus(bridge)?.daemon_pid) || null,
     tmux: { socket_path: tmux?.socket_path ?? null, tmux_target: tmux?.tmux_target ?? null },
     model: last?.model ?? null,
-    usage: last?.usage ?? initialState().usage,
+    usage: last?.usage ?? NO_USAGE,
     pending_approvals: isOver(status) ? [] : (last?.pending_approvals ?? []),
     queued: last?.queued ?? 0,
     undelivered: last?.undelivered ?? 0,

@@ -3,5 +3,4 @@ import { Bridge } from '../bridge/bridge.ts';
 import { runDaemon } from './daemon.ts';
 
 reportCrashes();
-await runDaemon(new Bridge(process.argv[2] ?? ''));
-process.exit(0);
+void runDaemon(new Bridge(process.argv[2] ?? '')).then(() => process.exit(0));

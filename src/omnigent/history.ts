@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure.ts';
 import { parseJson } from '../base/files.ts';
-import { ToolInput } from '../session/events.ts';
+import { ToolInput } from '../session/values.ts';
 import { landmarkOf, type History, type HistoryEntry } from '../session/history.ts';
 import { listOf } from '../wire/api.ts';
 import type { RemoteSession } from './sessions.ts';

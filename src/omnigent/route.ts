@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { rootCertificates } from 'node:tls';
+import { setFlagsFromString } from 'node:v8';
 import { Agent, EnvHttpProxyAgent, Pool, type Dispatcher } from 'undici';
 import { Failure, messageOf } from '../base/failure.ts';
 import { isLoopback } from './address.ts';
@@ -35,6 +36,8 @@ function trustedCertificates(): string[] | undefined {
 
 /** The way to a server, by the environment's proxy and certificate settings. */
 export function dispatcherFor(server: URL): Dispatcher {
+  // undici parses HTTP in WebAssembly. Optimising that costs a process 10 MB, and more time than it ever saves.
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   const proxy = proxyFor(server);
   const tls = { ca: server.protocol === 'https:' || proxy.startsWith('https:') ? trustedCertificates() : undefined };
   if (!proxy) return new Agent({ connect: tls });

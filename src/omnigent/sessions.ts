@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure.ts';
 import { isOlder } from '../base/text.ts';
-import type { Tokens } from '../session/events.ts';
-import { combineTokens, NO_TOKENS } from '../session/state.ts';
+import { type Tokens, combineTokens, NO_TOKENS } from '../session/values.ts';
 import { Acknowledgement, Agent, AGENT_NAME, listOf, Snapshot, Version, type WireEvent } from '../wire/api.ts';
 import { isRefusal, type Client, type RequestOptions } from './client.ts';
 

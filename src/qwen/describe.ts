@@ -4,7 +4,7 @@ import { createPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as z from 'zod';
 import { readText } from '../base/files.ts';
 import type { CallDescription } from '../session/approvals.ts';
-import type { ToolInput } from '../session/events.ts';
+import type { ToolInput } from '../session/values.ts';
 
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024;
 

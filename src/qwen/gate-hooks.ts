@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../base/files.ts';
-import { ToolInput, type Subject } from '../session/events.ts';
+import type { Subject } from '../session/events.ts';
+import { ToolInput } from '../session/values.ts';
 import type { Decision, Moment } from '../session/gate.ts';
 import type { SessionState } from '../session/state.ts';
 import { agentState } from './agents.ts';

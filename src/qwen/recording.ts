@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../base/files.ts';
-import { Todo, ToolInput } from '../session/events.ts';
+import { Todo } from '../session/events.ts';
+import { ToolInput } from '../session/values.ts';
 import type { Observation, ReplyPart } from '../session/observations.ts';
 import { commandOf, COMPRESSED, ShownItem } from './command-output.ts';
 

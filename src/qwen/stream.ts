@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson, sizeOf } from '../base/files.ts';
 import type { Bridge } from '../bridge/bridge.ts';
-import { ToolInput } from '../session/events.ts';
+import { ToolInput } from '../session/values.ts';
 import type { Observation } from '../session/observations.ts';
 import { launchFiles } from './files.ts';
 

@@ -5,5 +5,6 @@ import { startServer } from './server.ts';
 const IDLE_MS = (Number(process.env.OMNI_QWEN_IDLE_SECONDS) || 30 * 60) * 1000;
 
 reportCrashes();
-const unusedForMs = await startServer(new BuiltIn(), { fd: LISTENER_FD });
-setInterval(() => unusedForMs() > IDLE_MS && process.exit(0), IDLE_MS / 10);
+void startServer(new BuiltIn(), { fd: LISTENER_FD }).then((unusedForMs) =>
+  setInterval(() => unusedForMs() > IDLE_MS && process.exit(0), IDLE_MS / 10),
+);

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Hono, type Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import type { Access } from './access.ts';
@@ -9,7 +10,7 @@ const TOKEN_SLOT = /(<meta name="omni-qwen-token" content=")/;
 const SIGNED_OUT =
   'This browser is not signed in, and a link signs in only once.\nRun `omni-qwen serve` for a new link.\n';
 
-const built = (name: string) => readFileSync(new URL(`page/${name}`, import.meta.url), 'utf8');
+const built = (name: string) => readFileSync(join(import.meta.dirname, 'page', name), 'utf8');
 
 /** The page and its files. A link with a ticket signs the browser in. */
 export function pages(access: Access, store: Store): Hono {

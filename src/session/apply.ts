@@ -1,7 +1,8 @@
 import { applyToAgents } from './agents.ts';
 import { applyToApprovals, applyToAsks } from './apply-questions.ts';
 import type { EventOf, JournalEvent } from './events.ts';
-import { combineTokens, type SessionState, type Turn } from './state.ts';
+import type { SessionState, Turn } from './state.ts';
+import { combineTokens } from './values.ts';
 import { lastWords } from './turns.ts';
 
 /** More than the server keeps pending, so that any message that it can send again is recognised. */

@@ -1,5 +1,6 @@
 import { answerApproval, unanswered } from './approvals.ts';
-import type { SessionEvent, Subject, ToolInput } from './events.ts';
+import type { SessionEvent, Subject } from './events.ts';
+import type { ToolInput } from './values.ts';
 import type { Judgement } from './gate.ts';
 import type { OpenApproval, SessionState } from './state.ts';
 

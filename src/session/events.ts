@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Tokens, ToolInput } from './values.ts';
 
 export const Origin = z.enum(['terminal', 'web', 'script', 'qwen']);
 export type Origin = z.infer<typeof Origin>;
@@ -12,13 +13,6 @@ export type Outcome = z.infer<typeof Outcome>;
 
 export const EndReason = z.enum(['quit', 'stopped', 'deleted', 'crashed', 'ungoverned']);
 export type EndReason = z.infer<typeof EndReason>;
-
-export const ToolInput = z.record(z.string(), z.unknown());
-export type ToolInput = z.infer<typeof ToolInput>;
-
-/** Cached tokens are part of `input_tokens`. */
-export const Tokens = z.object({ input_tokens: z.number(), cached_tokens: z.number(), output_tokens: z.number() });
-export type Tokens = z.infer<typeof Tokens>;
 
 /** `choices` answers a question form: one list for each of its questions. */
 export const Answer = z.object({ allowed: z.boolean(), by: Decider, choices: z.array(z.array(z.string())).optional() });

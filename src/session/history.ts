@@ -1,4 +1,4 @@
-import type { ToolInput } from './events.ts';
+import type { ToolInput } from './values.ts';
 
 /** One step of a conversation, in no agent's own format. A `summary` stands for all the steps before it. */
 export type HistoryEntry =

@@ -1,4 +1,5 @@
-import type { EventOf, Outcome, SessionEvent, ToolInput } from './events.ts';
+import type { EventOf, Outcome, SessionEvent } from './events.ts';
+import type { ToolInput } from './values.ts';
 
 export type ReplyPart =
   { kind: 'thought' | 'text'; text: string } | { kind: 'call'; call_id: string; tool: string; input: ToolInput };

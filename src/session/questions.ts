@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ToolInput } from './events.ts';
+import type { ToolInput } from './values.ts';
 
 const Question = z.object({
   question: z.string(),

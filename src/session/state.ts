@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subject, Tokens, Written } from './events.ts';
-
-export const Usage = Tokens.extend({ context_tokens: z.number().nullable(), context_window: z.number().nullable() });
-export type Usage = z.infer<typeof Usage>;
+import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subject, Written } from './events.ts';
+import { NO_USAGE, Usage } from './values.ts';
 
 const OpenCalls = z.array(z.object({ call_id: z.string(), tool: z.string() }));
 
@@ -105,8 +103,6 @@ export const SessionState = z.object({
 });
 export type SessionState = z.infer<typeof SessionState>;
 
-export const NO_TOKENS: Tokens = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
-
 export function initialState(): SessionState {
   return {
     seq: 0,
@@ -126,7 +122,7 @@ export function initialState(): SessionState {
     recentInputs: [],
     approvals: [],
     asks: [],
-    usage: { ...NO_TOKENS, context_tokens: null, context_window: null },
+    usage: { ...NO_USAGE },
     model: null,
     firstPrompt: null,
     title: null,
@@ -134,14 +130,6 @@ export function initialState(): SessionState {
     isCompacting: false,
     shellAt: 0,
     agents: { since: 0, count: 0, known: [] },
-  };
-}
-
-export function combineTokens(a: Tokens, b: Tokens, combine = (x: number, y: number) => x + y): Tokens {
-  return {
-    input_tokens: combine(a.input_tokens, b.input_tokens),
-    cached_tokens: combine(a.cached_tokens, b.cached_tokens),
-    output_tokens: combine(a.output_tokens, b.output_tokens),
   };
 }
 

@@ -1,9 +1,6 @@
-import * as z from 'zod';
 import { openQuestions } from './asks.ts';
 import { hasCrashed, type SessionState } from './state.ts';
-
-export const Status = z.enum(['starting', 'idle', 'running', 'needs_input', 'ended', 'crashed']);
-export type Status = z.infer<typeof Status>;
+import type { Status } from './values.ts';
 
 export interface Activity {
   status: Status;

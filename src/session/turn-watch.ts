@@ -1,5 +1,5 @@
-import type { EventOf, JournalEvent, Outcome, Tokens } from './events.ts';
-import { combineTokens, NO_TOKENS } from './state.ts';
+import type { EventOf, JournalEvent, Outcome } from './events.ts';
+import { type Tokens, combineTokens, NO_TOKENS } from './values.ts';
 
 export interface TurnReport {
   outcome: Outcome | 'needs_approval';

@@ -9,7 +9,7 @@ import { chatIdOf } from '../../src/omnigent/identity.ts';
 import { wireItemOf } from '../../src/omnigent/items.ts';
 import { createSession, RemoteSession } from '../../src/omnigent/sessions.ts';
 import { recordingPath } from '../../src/qwen/chats.ts';
-import { NO_TOKENS } from '../../src/session/state.ts';
+import { NO_TOKENS } from '../../src/session/values.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 import { readFile, writeFile } from '../support/files.js';
 import { scratchFolder } from '../support/paths.js';

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { readJournal } from '../../src/bridge/journal.ts';
 import { Ledger } from '../../src/bridge/ledger.ts';
 import { Reader } from '../../src/qwen/reader.ts';
-import { NO_TOKENS } from '../../src/session/state.ts';
+import { NO_TOKENS } from '../../src/session/values.ts';
 import { endSession } from '../../src/session/turns.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 import { CLEARED_CHAT, FIRST_CHAT, hookPayloads, recordingOf } from '../captures/index.js';

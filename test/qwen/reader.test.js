@@ -6,7 +6,7 @@ import { readJournal } from '../../src/bridge/journal.ts';
 import { Ledger } from '../../src/bridge/ledger.ts';
 import { launchFiles } from '../../src/qwen/files.ts';
 import { Reader } from '../../src/qwen/reader.ts';
-import { NO_TOKENS } from '../../src/session/state.ts';
+import { NO_TOKENS } from '../../src/session/values.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 import { capturedLines, CLEARED_CHAT, FIRST_CHAT, hookPayloads, recordingOf } from '../captures/index.js';
 import { rows } from '../session/given.js';

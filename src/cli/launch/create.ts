@@ -4,7 +4,7 @@ import { startSession } from '../../daemon/start.ts';
 import { chatIdOf, newTunnelSecret } from '../../omnigent/identity.ts';
 import { createSession, RemoteSession } from '../../omnigent/sessions.ts';
 import { storableArgs } from '../../qwen/args.ts';
-import { NO_TOKENS } from '../../session/state.ts';
+import { NO_TOKENS } from '../../session/values.ts';
 import { removeSession } from '../lifecycle.ts';
 import { shownLink } from '../link.ts';
 import { chooseServer, connect } from '../server-choice.ts';

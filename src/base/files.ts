@@ -47,9 +47,9 @@ export function sizeOf(path: string): number {
 }
 
 /** Undefined for text that is not JSON of that shape. */
-export function parseJson<T>(schema: z.ZodType<T>, text: string | undefined): T | undefined {
+export function parseJson<T>(schema: z.ZodType<T>, text: string | undefined, { jitless = false } = {}): T | undefined {
   try {
-    return text === undefined ? undefined : schema.safeParse(JSON.parse(text)).data;
+    return text === undefined ? undefined : schema.safeParse(JSON.parse(text), { jitless }).data;
   } catch {
     return undefined;
   }
@@ -64,7 +64,8 @@ export class JsonFile<T> {
   ) {}
 
   read(): T | undefined {
-    return parseJson(this.schema, readText(this.path));
+    // Compiling a parser would take longer than the few reads that a command makes.
+    return parseJson(this.schema, readText(this.path), { jitless: true });
   }
 
   write(value: T): void {

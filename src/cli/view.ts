@@ -11,14 +11,17 @@ export type SessionView = ReturnType<typeof viewOf>;
 export const isOver = (status: Status) => status === 'ended' || status === 'crashed';
 
 /** The daemon's word on the latest launch, once it has given one. */
-export function currentStatus(bridge: Bridge): StatusRecord | undefined {
-  const status = bridge.status.read();
-  return status?.runner_id === bridge.launch.read()?.runner_id ? status : undefined;
+export function currentStatus(bridge: Bridge, status = bridge.status.read(), launch = bridge.launch.read()) {
+  return status?.runner_id === launch?.runner_id ? status : undefined;
 }
 
 /** A daemon that is gone could not report what became of the session. */
-function standing(bridge: Bridge, hasDaemon: boolean): Pick<StatusRecord, 'status' | 'waiting_on' | 'message'> {
-  const { status = 'starting', waiting_on = null, message = null } = currentStatus(bridge) ?? {};
+function standing(
+  bridge: Bridge,
+  hasDaemon: boolean,
+  current?: StatusRecord,
+): Pick<StatusRecord, 'status' | 'waiting_on' | 'message'> {
+  const { status = 'starting', waiting_on = null, message = null } = current ?? {};
   if (hasDaemon || isOver(status)) return { status, waiting_on, message };
   const loop = bridge.daemon.crashLoop();
   const cause = loop ? `The daemon kept crashing (${loop}).` : 'The daemon is gone, as after a reboot.';
@@ -30,9 +33,10 @@ function standing(bridge: Bridge, hasDaemon: boolean): Pick<StatusRecord, 'statu
 export function viewOf(bridge: Bridge) {
   const { id, server, workspace, title } = required(bridge.session);
   const hasDaemon = bridge.daemon.isAlive();
-  const { status, waiting_on, message } = standing(bridge, hasDaemon);
   const last = bridge.status.read();
   const launch = bridge.launch.read();
+  const current = currentStatus(bridge, last, launch);
+  const { status, waiting_on, message } = standing(bridge, hasDaemon, current);
   const tmux = bridge.tmux.read();
   return {
     id,
@@ -41,14 +45,14 @@ export function viewOf(bridge: Bridge) {
     status,
     waiting_on,
     message,
-    connection: (hasDaemon && (currentStatus(bridge)?.connection ?? 'connecting')) || null,
+    connection: (hasDaemon && (current?.connection ?? 'connecting')) || null,
     policy: launch?.policy ?? null,
     qwen_version: launch?.qwen?.version ?? null,
     basic_mode: launch?.qwen?.basic ?? null,
     title: last?.title ?? title ?? last?.first_prompt ?? null,
     workspace,
     bridge_dir: bridge.dir,
-    daemon_pid: (hasDaemon && currentStatus(bridge)?.daemon_pid) || null,
+    daemon_pid: (hasDaemon && current?.daemon_pid) || null,
     tmux: { socket_path: tmux?.socket_path ?? null, tmux_target: tmux?.tmux_target ?? null },
     model: last?.model ?? null,
     usage: last?.usage ?? NO_USAGE,

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import './setup.js';
 
 const { shell, tool } = await import('../test/support/model.js');
-const { createWorld, NO_SERVER, writeFile } = await import('../test/support/world.js');
+const { createWorld, NO_SERVER, QWEN_SETTINGS, writeFile } = await import('../test/support/world.js');
 
 const TASK = 'The greeting has a typo. Please fix it and check the result.';
 const NOTICE = 'This is a demo: **the model is scripted**, and all else is real.';
@@ -33,6 +33,8 @@ const { TERM, COLORTERM } = process.env;
 const world = await createWorld({
   server: NO_SERVER,
   fallback,
+  // qwen 0.24.4 ships a ripgrep that is not executable, and would warn of it.
+  settings: { tools: { ...QWEN_SETTINGS.tools, useRipgrep: false } },
   env: { TERM, COLORTERM, OPENAI_MODEL: 'scripted-demo' },
 });
 writeFile(

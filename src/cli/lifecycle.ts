@@ -50,7 +50,7 @@ export function daemonFailure(bridge: Bridge): Failure {
 }
 
 /** Waits until the daemon has journaled qwen's end. */
-export async function awaitEnd(bridge: Bridge, deadline: Deadline): Promise<void> {
+async function awaitEnd(bridge: Bridge, deadline: Deadline): Promise<void> {
   await deadline.until(
     () => !bridge.daemon.isAlive() || hasEnded(bridge),
     () => 'qwen to end',

@@ -11,7 +11,7 @@ import { clientFor, envTokenDigest } from '../omnigent/credentials.ts';
 import { checkServer } from '../omnigent/sessions.ts';
 
 /** The server that the user has named anywhere. Undefined also for "local" and "". */
-export async function namedServer(flag: string | undefined): Promise<string | undefined> {
+async function namedServer(flag: string | undefined): Promise<string | undefined> {
   const named = (flag ?? (process.env.OMNI_QWEN_SERVER || (await readConfig()).server))?.trim();
   return named && named !== 'local' ? normaliseServer(named) : undefined;
 }

@@ -6,7 +6,7 @@ import { landmarkOf, type History, type HistoryEntry } from '../session/history.
 import { listOf } from '../wire/api.ts';
 import type { RemoteSession } from './sessions.ts';
 
-export const MAX_HISTORY_CHARS = 100_000_000;
+const MAX_HISTORY_CHARS = 100_000_000;
 
 const text = z.string().catch('');
 const flag = z.boolean().catch(false);

@@ -9,8 +9,8 @@ import { referenceTo } from '../session/mentions.ts';
 import { recordingPath } from './chats.ts';
 import { attachmentFolder } from './scratch.ts';
 
-export const MAX_ATTACHMENTS = 10;
-export const MAX_ATTACHMENT_BYTES = 20 * 1024 * 1024;
+const MAX_ATTACHMENTS = 10;
+const MAX_ATTACHMENT_BYTES = 20 * 1024 * 1024;
 
 /** qwen puts a prompt's images, in base64, into one event, and an event of 1 MiB closes its stream for good. */
 const PROMPT_BYTES = 640 * 1024;

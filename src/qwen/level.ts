@@ -10,7 +10,7 @@ import { readSettings } from './settings.ts';
 import { CURRENT_VERSION, isOld } from './version.ts';
 
 /** The versions on which the tests show that a policy holds. */
-export const GOVERNED_VERSIONS = ['0.15.10', '0.21.2', CURRENT_VERSION];
+const GOVERNED_VERSIONS = ['0.15.10', '0.21.2', CURRENT_VERSION];
 /** The oldest version that was seen to have --json-file and --input-file. */
 export const FLAGS_SINCE = '0.15.6';
 const OLDEST_VERSION = '0.12.0';

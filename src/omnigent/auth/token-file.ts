@@ -21,7 +21,7 @@ const Login = z.object({
 });
 export type Login = z.infer<typeof Login>;
 
-export const tokenFilePath = () => dataFile('auth_tokens.json');
+const tokenFilePath = () => dataFile('auth_tokens.json');
 
 export function readEntries(): z.infer<typeof Entries> {
   const entries = parseJson(Entries, readText(tokenFilePath())?.trim() || '{}');

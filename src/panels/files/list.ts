@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Reply } from '../../wire/reply.ts';
 import { entriesOf, type Place, type Workspace } from './workspace.ts';
 
-export const MAX_FOLDER_ENTRIES = 50_000;
+const MAX_FOLDER_ENTRIES = 50_000;
 
 const Page = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(1000),

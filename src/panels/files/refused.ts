@@ -16,7 +16,7 @@ export const notFound = () => new Refused(404, 'not_found', 'The workspace has n
 export const tooLarge = (limit: number, doing: string) =>
   new Refused(413, 'too_large', `A file can have ${limit / 2 ** 20} MiB to be ${doing}. Use the terminal.`);
 
-export const isMissing = (error: unknown) => hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG');
+const isMissing = (error: unknown) => hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG');
 
 /** For `catch`: a path that is not there gives undefined. */
 export function ifMissing(error: unknown): undefined {

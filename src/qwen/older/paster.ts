@@ -19,7 +19,7 @@ export function shows(draft: string, text: string): boolean {
 }
 
 /** `text` in a form that the composer takes as words, and sends at Enter. */
-export function pasteable(text: string): string {
+function pasteable(text: string): string {
   // An escape character could end the paste, and have the rest read as keys. qwen drops tabs.
   const plain = text
     .replaceAll(/\r\n?/g, '\n')

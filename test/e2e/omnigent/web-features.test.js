@@ -4,9 +4,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import sharp from 'sharp';
-import { launchBrowser } from '../../support/browser.js';
+import { launchBrowser, newPage, say, snap } from '../../support/browser.js';
 import { MODEL, shell, textOf, tool } from '../../support/model.js';
-import { eventually, gate, PATIENCE_MS, until } from '../../support/wait.js';
+import { eventually, gate, until } from '../../support/wait.js';
 import { api, webSession } from '../../support/web.js';
 import { createWorld, QWEN_SETTINGS, readFile, writeFile } from '../../support/world.js';
 
@@ -31,8 +31,7 @@ before(async () => {
   writeFile(join(world.home, '.qwen/commands/greet.md'), 'Greet {{args}} warmly.');
   session = await world.start();
   browser = await launchBrowser();
-  page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
-  page.setDefaultTimeout(PATIENCE_MS);
+  page = await newPage(browser, 1200, 900);
   await page.goto(session.url);
 });
 after(async () => {
@@ -40,23 +39,16 @@ after(async () => {
   await world.close();
 });
 
-const snap = (name) =>
-  process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });
 const isSettled = async () => {
   const { status, pending_inputs } = await session.web.snapshot();
   return status === 'idle' && pending_inputs.length === 0 && session.peek().status === 'idle';
 };
 const compactions = () => session.journal('compaction').map(({ status }) => status);
 
-async function say(text) {
-  await page.getByRole('textbox', { name: 'Message the agent' }).fill(text);
-  await page.getByRole('button', { name: 'Send', exact: true }).click();
-}
-
 const attach = (...files) => page.locator('input[type=file]').first().setInputFiles(files);
 
 test('/compact ends as failed, with the reason, when qwen declines', async () => {
-  await say('/compact');
+  await say(page, '/compact');
   await page.getByText('The context was not compacted').waitFor();
   await until(isSettled);
   assert.deepEqual(compactions(), ['failed']);
@@ -73,7 +65,7 @@ test('a large image and a file reach the model, and approvals still work', async
     { name: 'my noise (1).jpg', mimeType: 'image/jpeg', buffer: noise },
     { name: 'заметки.txt', mimeType: 'text/plain', buffer: Buffer.from('The password is swordfish.') },
   );
-  await say(`${word} from me@example.com`);
+  await say(page, `${word} from me@example.com`);
 
   const [card] = await session.web.awaitCards(1);
   assert.match(card.content_preview, /touch seen/);
@@ -89,13 +81,13 @@ test('a large image and a file reach the model, and approvals still work', async
   assert.deepEqual(echo.content.map(({ type }) => type).sort(), ['input_file', 'input_image', 'input_text']);
   assert.equal(textOf(echo), `${word} from me@example.com`);
   await page.getByText('I see noise.').waitFor();
-  await snap('attachments');
+  await snap(page, 'attachments');
 });
 
 test('an image alone is a message, and one that is no image is refused whole', async () => {
   const create = { width: 40, height: 40, channels: 3, background: 'red' };
   await attach({ name: 'red.png', mimeType: 'image/png', buffer: await sharp({ create }).png().toBuffer() });
-  await say('');
+  await say(page, '');
   await until(() => session.journal('user_message').at(-1).attachments[0] === 'red.png');
   await until(isSettled);
   assert.ok(
@@ -135,9 +127,9 @@ test('/compact shows progress, completes, and the context figure falls', async (
   await page.getByRole('button', { name: '50% of context used' }).waitFor();
   const held = gate();
   summarise = { say: [held, SUMMARY], usage: { input: 100_000, cached: 0, output: 20 } };
-  await say('/compact');
+  await say(page, '/compact');
   await page.getByText(/Compacting/).waitFor();
-  await snap('compacting');
+  await snap(page, 'compacting');
   assert.equal(session.peek().status, 'running');
   held.open();
   await page.getByText(/Compacting/).waitFor({ state: 'hidden' });
@@ -146,7 +138,7 @@ test('/compact shows progress, completes, and the context figure falls', async (
   await page.getByRole('button', { name: /^([1-4]?\d)% of context used/ }).waitFor();
   const item = (await session.web.items()).find(({ type }) => type === 'compaction');
   assert.deepEqual([item.summary, item.last_item_id], [SUMMARY, item.id]);
-  await snap('compacted');
+  await snap(page, 'compacted');
 });
 
 for (const [status, step] of [
@@ -181,7 +173,7 @@ test('slash commands show their output and leave nothing pending, and no dialog'
   await session.ask('/greet Ada');
   assert.match(world.model.requests.at(-1).prompt, /Greet Ada warmly/);
   await until(isSettled);
-  await snap('commands');
+  await snap(page, 'commands');
 });
 
 test('a model change and /rename show', async () => {
@@ -234,7 +226,7 @@ test("sub-agents' work shows under their names, and their tokens count once", as
     assert.equal(sum(used), sum(said));
   });
   await page.getByText('Count – the files #2').first().waitFor();
-  await snap('sub-agents');
+  await snap(page, 'sub-agents');
 });
 
 test('attachments are removed when the session ends', async () => {

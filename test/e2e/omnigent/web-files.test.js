@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
 import { gitIn } from '../../panels/workspace.js';
-import { launchBrowser } from '../../support/browser.js';
-import { eventually, PATIENCE_MS, until } from '../../support/wait.js';
+import { launchBrowser, newPage, snap } from '../../support/browser.js';
+import { eventually, until } from '../../support/wait.js';
 import { createWorld, readFile, writeFile } from '../../support/world.js';
 
 const BINARY = '\0\u0001é'.repeat(100_000);
@@ -31,8 +31,7 @@ before(async () => {
 
   session = await world.start();
   browser = await launchBrowser();
-  page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
-  page.setDefaultTimeout(PATIENCE_MS);
+  page = await newPage(browser, 1400, 800);
   await page.goto(session.url);
   await page.getByRole('button', { name: 'Expand right panel' }).click();
   panel = page.getByRole('complementary', { name: 'Workspace' });
@@ -42,8 +41,6 @@ after(async () => {
   await world.close();
 });
 
-const snap = (name) =>
-  process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });
 const openTab = (name) => panel.getByRole('tab', { name }).click();
 
 test('the Files panel browses, searches and downloads', async () => {
@@ -51,7 +48,7 @@ test('the Files panel browses, searches and downloads', async () => {
   await panel.getByRole('button', { name: 'src/', exact: true }).click();
   await panel.getByText('greet.js').waitFor();
   assert.equal(await panel.getByText('leak').count(), 0);
-  await snap('files');
+  await snap(page, 'files');
 
   await panel.getByText('data.bin').hover();
   const [download] = await Promise.all([
@@ -63,7 +60,7 @@ test('the Files panel browses, searches and downloads', async () => {
   await panel.getByRole('searchbox').fill('GREET');
   await panel.getByText('data.bin').waitFor({ state: 'hidden' });
   await panel.getByText('greet.js').waitFor();
-  await snap('search');
+  await snap(page, 'search');
   await panel.getByRole('searchbox').fill('');
 });
 
@@ -73,17 +70,17 @@ test('an edit is saved, with the byte order mark and line ends that the file had
   await page.keyboard.press('End');
   await page.keyboard.type('three');
   await eventually(() => assert.equal(readFileSync(at(DOS), 'utf8'), '\uFEFFone\r\ntwothree'));
-  await snap('saved');
+  await snap(page, 'saved');
 });
 
 test('the Changes panel lists what differs from the last commit, and shows a diff', async () => {
   await openTab('Changes 3 changed');
   await panel.getByText('gone.txt').waitFor();
-  await snap('changes');
+  await snap(page, 'changes');
   await panel.getByText('greet.js').click();
   await panel.getByRole('button', { name: 'Show diff' }).click();
   for (const word of ['before', 'afterwards']) await panel.getByText(word).first().waitFor();
-  await snap('diff');
+  await snap(page, 'diff');
 });
 
 test("the composer's @ offers the workspace's files", async () => {

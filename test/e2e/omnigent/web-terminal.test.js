@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { launchBrowser } from '../../support/browser.js';
+import { launchBrowser, newPage, snap } from '../../support/browser.js';
 import { attach, emulator } from '../../support/viewer.js';
-import { eventually, PATIENCE_MS, until } from '../../support/wait.js';
+import { eventually, until } from '../../support/wait.js';
 import { webSession } from '../../support/web.js';
 import { createWorld, readFile } from '../../support/world.js';
 
@@ -16,8 +16,7 @@ before(async () => {
   world = await createWorld({ env: { SHELL: '/bin/bash', FAVOURITE: 'plum' } });
   session = await world.start();
   browser = await launchBrowser();
-  page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
-  page.setDefaultTimeout(PATIENCE_MS);
+  page = await newPage(browser, 1200, 800);
   page.on('websocket', (socket) => {
     const id = /terminals\/(.*)\/attach/.exec(socket.url())?.[1];
     if (!id) return;
@@ -33,8 +32,6 @@ after(async () => {
   await world.close();
 });
 
-const snap = (name) =>
-  process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });
 const pageSees = async (id, pattern) => (await until(() => screens[id])).sees(pattern);
 const paneSize = () => session.tui.format('#{pane_width}x#{pane_height}');
 const view = (id, options) => attach(world.server, session.id, id, options);
@@ -69,7 +66,7 @@ test("the page shows qwen's screen, sizes it while detached, and types into it",
   const events = await session.turnOver(word);
   assert.equal(events.find(({ type }) => type === 'user_message').text, `${word}\ncafé`);
   await pageSees(QWEN, 'end39.');
-  await snap('terminal');
+  await snap(page, 'terminal');
 });
 
 test('a local terminal keeps its size, and a narrower page loses no word of it', async () => {
@@ -78,7 +75,7 @@ test('a local terminal keeps its size, and a narrower page loses no word of it',
   await eventually(async () => assert.equal(await paneSize(), '180x59'));
   await openTerminalView();
   await pageSees(QWEN, /Part 39 is bold: (lorem\s+ipsum\s+dolor\s+){8}end39\./);
-  await snap('terminal-folded');
+  await snap(page, 'terminal-folded');
 
   await page.mouse.move(700, 300);
   await until(async () => {
@@ -105,7 +102,7 @@ test('a shell tab opens in the workspace with the environment, and closes from t
   await page.keyboard.type('echo "$PWD" >where; echo "$FAVOURITE,$0,$TMUX."\n');
   await pageSees(first, 'plum,/bin/bash,.');
   assert.equal(readFile(join(world.workspace, 'where')), `${world.workspace}\n`);
-  await snap('shell');
+  await snap(page, 'shell');
   const closeTab = page.getByRole('button', { name: /^Close bash/ });
   await page.keyboard.type('exit\n');
   await closeTab.waitFor({ state: 'detached' });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { launchBrowser } from '../../support/browser.js';
+import { launchBrowser, newPage, say, snap } from '../../support/browser.js';
 import { shell } from '../../support/model.js';
-import { eventually, gate, PATIENCE_MS, until } from '../../support/wait.js';
+import { eventually, gate, until } from '../../support/wait.js';
 import { webSession } from '../../support/web.js';
 import { createWorld, readFile } from '../../support/world.js';
 
@@ -12,8 +12,7 @@ before(async () => {
   world = await createWorld();
   session = await world.start();
   browser = await launchBrowser();
-  page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
-  page.setDefaultTimeout(PATIENCE_MS);
+  page = await newPage(browser, 1200, 900);
   await page.goto(session.url);
 });
 after(async () => {
@@ -21,28 +20,20 @@ after(async () => {
   await world.close();
 });
 
-const snap = (name) =>
-  process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });
-
-async function say(text) {
-  await page.getByRole('textbox', { name: 'Message the agent' }).fill(text);
-  await page.getByRole('button', { name: 'Send', exact: true }).click();
-}
-
 test("Omnigent's page shows a streamed reply, a tool call, its approval and the usage ring", async () => {
   const rest = gate();
   const word = world.model.script(
     { think: 'A file is wanted.', say: ['I will make', rest, ' the file.'], calls: [shell('echo hello >> made.txt')] },
     { say: 'The file is **there**.', usage: { input: 250_000, cached: 1000, output: 10 } },
   );
-  await say(word);
+  await say(page, word);
   await page.getByText('I will make').waitFor();
-  await snap('streaming');
+  await snap(page, 'streaming');
   rest.open();
 
   const card = page.getByTestId('approval-card');
   await card.getByText('echo hello >> made.txt').waitFor();
-  await snap('approval');
+  await snap(page, 'approval');
   await card.getByRole('button', { name: 'Approve' }).click();
   await session.turnOver(word);
   assert.equal(readFile(join(world.workspace, 'made.txt')), 'hello\n');
@@ -50,19 +41,19 @@ test("Omnigent's page shows a streamed reply, a tool call, its approval and the 
 
   await page.getByTestId('turn-worked-fold').getByRole('button').first().click();
   await page.getByText('I will make the file.').waitFor();
-  await snap('done');
+  await snap(page, 'done');
   assert.equal(await page.getByText('I will make').count(), 1);
   assert.equal(await page.locator('[data-testid=message-bubble][data-role=user]').count(), 1);
 });
 
 test("the page's Interrupt stops the turn", async () => {
   const word = world.model.script({ say: ['Going on and on', gate()] });
-  await say(word);
+  await say(page, word);
   await page.getByText('Going on and on').waitFor();
   await page.getByRole('button', { name: 'Interrupt' }).click();
   assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
   await page.getByTestId('working-indicator').waitFor({ state: 'hidden' });
-  await snap('interrupted');
+  await snap(page, 'interrupted');
   await eventually(async () => assert.equal(await page.getByText('Going on and on').count(), 1));
 });
 
@@ -70,9 +61,9 @@ test('the page says why a message waits in shell mode', async () => {
   await session.tui.sees(/^> {3}\S/m);
   await session.tui.type('!');
   await session.tui.sees('shell mode enabled');
-  await say('after the shell');
+  await say(page, 'after the shell');
   await page.getByText(/shell mode/).waitFor();
-  await snap('shell-mode');
+  await snap(page, 'shell-mode');
   await session.tui.press('Escape');
   await page.getByText('You said: after the shell').waitFor();
 });

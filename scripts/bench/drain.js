@@ -5,15 +5,15 @@ import { replaySession, replayWorld, said } from './replay.js';
 import { timed } from './report.js';
 
 const TEXT = 'Some words of a message. '.repeat(8);
-const roleAt = (index) => (index % 2 === 0 ? 'user' : 'assistant');
+const roleAt = (index) => (index === 0 ? 'user' : 'assistant');
 
 /** From a frozen daemon's wake to the server's last acknowledgement, so reading the recording counts too. */
 async function drain(world, count) {
   const session = await replaySession(world);
   process.kill(session.daemon_pid, 'SIGSTOP');
   session.replay(Array.from({ length: count }, (_, index) => said(roleAt(index), TEXT)));
-  // Each pair is a turn, with a start and, but for the last, an end.
-  const last = session.journal().at(-1).seq + 2 * count - 1;
+  // One more for the turn's start.
+  const last = session.journal().at(-1).seq + count + 1;
   const ms = await timed(async () => {
     process.kill(session.daemon_pid, 'SIGCONT');
     const delivered = () => JSON.parse(readFile(join(session.bridge_dir, 'cursor.json'))).seq;
@@ -31,7 +31,7 @@ function itemAt(index) {
     item_type: 'message',
     item_data: { role, content, agent: role === 'user' ? undefined : 'qwen-native-ui' },
     source_id: `bare:${index}`,
-    response_id: `bare_${index >> 1}`,
+    response_id: 'bare',
   };
   return { type: 'external_conversation_item', data };
 }

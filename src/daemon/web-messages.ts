@@ -15,9 +15,17 @@ export class WebMessages {
 
   /** Resolves to why the message was refused, if it was. */
   send(id: string, content: ContentBlock[]): Promise<string | undefined> {
-    return (this.last = this.last
-      .then(() => this.queue(id, content))
-      .catch((error: unknown) => `${asFailure(error).message} ${asFailure(error).hint}`));
+    const sent = this.last.then(() => this.queue(id, content)).catch((error: unknown) => this.refuse(error));
+    this.last = sent.catch(() => {});
+    return sent;
+  }
+
+  /** Omnigent's page says no more of a refusal than that something went wrong, so a notice gives the reason. */
+  private refuse(error: unknown): string {
+    const { code, message, hint } = asFailure(error);
+    const title = `A message was not sent: ${message}`;
+    if (code !== 'internal') this.ledger.record([{ type: 'notice', code: 'message_refused', title, text: hint }]);
+    return `${message} ${hint}`;
   }
 
   private async queue(id: string, content: ContentBlock[]): Promise<string | undefined> {

@@ -8,7 +8,8 @@ import type { Link } from './link.ts';
 import { Responses } from './responses.ts';
 
 const STRANGER =
-  'This qwen serves only the session that omni-qwen started it for. Side chats and forks need a qwen of their own.';
+  'This qwen serves only the session that omni-qwen started it for. Side chats and forks need a qwen of their own, ' +
+  "and a sub-agent's page is only for reading.";
 
 /** What the web can do to the session. None of these may wait for the server, which is waiting for us. */
 export interface WebActions {

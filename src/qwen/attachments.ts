@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -57,6 +58,10 @@ async function contentOf({ name, dataUrl }: Attachment): Promise<Uint8Array> {
   const response = dataUrl.startsWith('data:') ? await fetch(dataUrl).catch(() => undefined) : undefined;
   if (!response) throw new Failure('usage', `${name} came without its content.`, 'Attach the file itself.');
   const bytes = new Uint8Array(await response.arrayBuffer());
-  if (bytes.length <= MAX_ATTACHMENT_BYTES) return bytes;
-  throw new Failure('limit', `${name} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB.`, 'Put it in the workspace.');
+  if (bytes.length > MAX_ATTACHMENT_BYTES)
+    throw new Failure('limit', `${name} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB.`, 'Put it in the workspace.');
+  // qwen 0.24.4 would give the model an error in its place, and tell only the terminal.
+  if (dataUrl.startsWith('data:text/') && !isUtf8(bytes))
+    throw new Failure('usage', `${name} is not UTF-8 text.`, 'Save it as UTF-8 and attach it again.');
+  return bytes;
 }

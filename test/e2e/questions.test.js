@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { calls, shell, textOf, tool } from '../support/model.js';
 import { until } from '../support/wait.js';
-import { createWorld, readFile } from '../support/world.js';
+import { createWorld, readFile, writeFile } from '../support/world.js';
 
 let world, model, session, web, tui;
 before(async () => {
@@ -36,10 +36,10 @@ async function raise(...list) {
 }
 
 describe("a sub-agent's approval", () => {
-  const agent = (call) =>
+  const agent = (...steps) =>
     tool('agent', {
       description: 'Do a chore',
-      prompt: model.script(calls(call)),
+      prompt: model.script(...steps.map((call) => calls(call))),
       subagent_type: 'general-purpose',
       run_in_background: false,
     });
@@ -64,6 +64,19 @@ describe("a sub-agent's approval", () => {
       await web.awaitCards(0);
     });
   }
+
+  test('after a Stop there, neither the sub-agent nor its parent starts another call', async () => {
+    const read = (name) => tool('read_file', { file_path: writeFile(join(world.workspace, name), 'read too late') });
+    const word = model.script(calls(agent(append('stopped'), read('by-agent'))), calls(read('by-parent')));
+    await web.send(word);
+    await web.awaitCards();
+    await tui.sees(/Approval requested by[^]*1\. Yes/);
+    await web.post('interrupt');
+
+    const events = await session.turnOver(word);
+    assert.equal(runsOf('stopped'), 0);
+    assert.doesNotMatch(JSON.stringify([events, model.requests]), /read too late/);
+  });
 
   test('of two at once, each answer reaches only its own call', async () => {
     const names = ['left', 'right'];

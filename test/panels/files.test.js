@@ -88,6 +88,13 @@ test('a save keeps the bytes, the mode and a link, and replaces the file in one 
   assert.deepEqual(fs.readFileSync(at('run')), Buffer.from(old));
 });
 
+test('a file with only CRLF keeps it when the editor sends LF, and a mixed one is saved as sent', async (context) => {
+  const { save, at } = workspaceFor(context, { 'dos.md': 'a\r\nb\r\n', 'mixed.md': 'a\r\nb\n' });
+  for (const name of ['dos.md', 'mixed.md']) await save(name, 'a\nc\n');
+  assert.equal(fs.readFileSync(at('dos.md'), 'utf8'), 'a\r\nc\r\n');
+  assert.equal(fs.readFileSync(at('mixed.md'), 'utf8'), 'a\nc\n');
+});
+
 test('saves land in order, and can make a file with its folders', async (context) => {
   const { save, at } = workspaceFor(context);
   const path = `new/${'n'.repeat(255)}`;

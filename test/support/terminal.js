@@ -22,6 +22,8 @@ export function pane(socket) {
     },
     /** Types a line into qwen's composer. Enter follows once it shows, or qwen would take both for a paste. */
     async submit(text) {
+      // A qwen that is still starting drops keys.
+      await self.sees(/^[>*!] /m);
       await self.type(text);
       await self.sees(new RegExp(`^[>*!] ${text.slice(0, 30).replaceAll(/\W/g, '\\$&')}`, 'm'));
       await self.press('Enter');

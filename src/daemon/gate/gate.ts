@@ -20,6 +20,7 @@ const HOLD_MS = 45_000;
 /** For a prompt or a result, which pass without a verdict. */
 const BRIEF_VERDICT_MS = 3000;
 const UNANSWERED = 'Nobody answered its question within 45 s.';
+const STOPPED: Decision = { action: 'deny', reason: 'The user stopped this turn.' };
 
 /** Answers qwen's deciding hooks. Each call is evaluated once, at its first hook. */
 export class Gate {
@@ -27,6 +28,8 @@ export class Gate {
   private readonly checks = new Map<Check, Caller>();
   /** Checks that a hook is waiting on, which an identical parallel call must not share. */
   private readonly busy = new WeakSet<Check>();
+  /** At a sub-agent's dialog, a Stop's first key only declines that call. No other may start before its next key. */
+  private isStopping = false;
 
   constructor(context: Omit<CheckContext, 'isAnotherAsking'>) {
     this.context = { ...context, isAnotherAsking: (check) => this.isAnotherAsking(check) };
@@ -43,6 +46,8 @@ export class Gate {
   }
 
   async decide(request: GateRequest): Promise<Decision> {
+    if (request.moment === 'prompt') this.isStopping = false;
+    else if (this.isStopping && request.moment !== 'result' && request.caller !== 'background') return STOPPED;
     if (this.context.mode === 'off') return PASS;
     if (request.moment === 'prompt') return this.decidePrompt(request);
     if (request.moment !== 'result') return this.decideCall(request, request.moment);
@@ -131,6 +136,7 @@ export class Gate {
   }
 
   private follow(event: JournalEvent): void {
+    if (event.type === 'interrupt' || event.type === 'turn_end') this.isStopping = event.type === 'interrupt';
     if (event.type === 'approval_asked') this.passOnEarlyAnswer(event);
     if (event.type === 'approval_settled') this.closeWith(event);
     if (event.type !== 'turn_end' && event.type !== 'session_end') return;

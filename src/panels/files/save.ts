@@ -17,7 +17,7 @@ export async function saveFile(workspace: Workspace, path: string, body: string)
   if (content === undefined) throw new Refused(400, 'invalid_input', 'Send {"content": text, "encoding": "utf-8"}.');
   const { real, stats } = await workspace.destination(path);
   if (stats?.isDirectory()) throw new Refused(400, 'invalid_path', 'This is a folder. Name a file.');
-  const bytes = Buffer.from(stats && (await hasMark({ path, real, stats })) ? withMark(content) : content);
+  const bytes = Buffer.from(stats ? await inStyleOf({ path, real, stats }, content) : content);
   // The page has only the start of a larger file, so saving that would lose the rest.
   if (Math.max(bytes.length, stats?.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(MAX_FILE_BYTES, 'saved');
   if (isInGitFolder(real)) throw new Refused(403, 'git_folder', "This file is git's own. Use git in the terminal.");
@@ -30,9 +30,13 @@ export async function saveFile(workspace: Workspace, path: string, body: string)
   return { status: 200, body: { object: 'session.environment.filesystem.write_result', path, ...result, entry } };
 }
 
-/** The page's editor drops a byte order mark, so a file that has one keeps it. */
-const hasMark = async (file: Place) => (await readStart(file, 3)).toString() === MARK;
-const withMark = (text: string) => (text.startsWith(MARK) ? text : MARK + text);
+/** The page's editors drop a byte order mark, and the one for Markdown drops carriage returns. A file keeps both. */
+async function inStyleOf(file: Place, content: string): Promise<string> {
+  const old = (await readStart(file, MAX_FILE_BYTES)).toString();
+  const isAllCrlf = old.includes('\r\n') && !/(?<!\r)\n/.test(old);
+  const text = isAllCrlf ? content.replaceAll(/\r?\n/g, '\r\n') : content;
+  return old.startsWith(MARK) && !text.startsWith(MARK) ? MARK + text : text;
+}
 
 /** A bare repository, or the folder that a `.git` file or link names, can have any name. */
 function isInGitFolder(path: string): boolean {

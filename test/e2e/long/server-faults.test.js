@@ -186,8 +186,8 @@ describe('a running session', () => {
   test('once another runner has the session, we send no status or usage, and qwen goes on', async (t) => {
     const secret = newTunnelSecret();
     const runner = new Runner(session.id, { isRunning: () => false });
-    const tunnel = new Tunnel(new Client(server.url), secret).on('frame', (frame, send) => runner.handle(frame, send));
-    t.after(() => (runner.endStreams(), tunnel.close()));
+    const tunnel = new Tunnel(new Client(server.url), secret).on('frame', (frame, link) => runner.handle(frame, link));
+    t.after(() => (runner.disconnected(), tunnel.close()));
     await until(() => web.call('PATCH', '', { runner_id: runnerIdOf(secret) }));
     // The server tells us nothing, so we find out with the next thing that we have to say.
     await until(async () => (await runTurn('anybody there?'), session.peek().connection === 'taken_over'));

@@ -104,6 +104,19 @@ test('an image alone is a message, and one that is no image is refused whole', a
   assert.equal(world.model.asked('with a broken picture').length, 0);
 });
 
+test('a text file that qwen could not read is refused with the reason', async () => {
+  await attach({ name: 'log.txt', mimeType: 'text/plain', buffer: Buffer.from('\uFEFFwide', 'utf16le') });
+  await say(page, 'with a wide file');
+  await page
+    .getByText(/log.txt is not UTF-8/)
+    .first()
+    .waitFor()
+    .finally(() => snap(page, 'not-utf8'));
+  await page.getByRole('button', { name: 'Remove log.txt' }).click();
+  await session.ask('a narrow one');
+  assert.equal(world.model.asked('with a wide file').length, 0);
+});
+
 test('a workspace file chosen in the composer reaches the model as its content', async () => {
   writeFile(join(world.workspace, 'to do.md'), 'Feed the cat.');
   await session.ask('[Attached: to do.md]\n\nwhat is in it?');
@@ -167,7 +180,7 @@ test('slash commands show their output and leave nothing pending, and no dialog'
   };
   for (const [command, expected] of Object.entries(outputs)) {
     await session.ask(command);
-    assert.match((await session.web.items()).findLast(({ name }) => `/${name}` === command).output, expected);
+    assert.match((await session.web.items()).find(({ name }) => `/${name}` === command).output, expected);
     await until(isSettled);
   }
   await session.ask('/greet Ada');

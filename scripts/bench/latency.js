@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shell } from '../../test/support/model.js';
 import { until } from '../../test/support/wait.js';
@@ -19,26 +20,28 @@ async function timesOf(server, name, scaled) {
   const stored = (word) => (event) => event.item && has(word)(event);
 
   /** One turn from the web, sent at a given phase of qwen's poll. Returns when each part of it happened. */
-  async function turn(phase, { say, calls }) {
+  async function turn(phase, { more = [], calls }) {
     await sleep(REST_MS + phase * QWEN_POLL_MS);
     arrivals.length = 0;
     const { model } = world;
     const at = {};
     const speak = async () => (await sleep(THINK_MS), (at.spoken = performance.now()));
-    const word = model.script({ say: [speak, ...(say ?? [])], calls }, { say: 'Goodbye' });
+    // The server holds back live text that repeats the start of a recent reply.
+    const [first, last] = [randomUUID(), randomUUID()];
+    const word = model.script({ say: calls ? [speak] : [speak, first, ...more], calls }, { say: last });
     at.sent = performance.now();
     await web.send(word);
-    at.shown = await arrival(calls ? ({ type }) => /elicitation.*request/.test(type) : has('Hello'));
+    at.shown = await arrival(calls ? ({ type }) => /elicitation.*request/.test(type) : has(first));
     if (calls) await web.answer((await web.awaitCards())[0], 'accept');
-    at.stored = await arrival(stored(calls ? 'Goodbye' : 'Hello'));
+    at.stored = await arrival(stored(calls ? last : first));
     return { ...at, asked: model.asked(word)[0].at };
   }
   const turns = (count, step) => samples(scaled(count), (index) => turn(index / scaled(count), step));
   const between = (list, from, to) => median(list.map((at) => at[to] - at[from]));
 
   const slowWords = Array.from({ length: 30 }, () => [() => sleep(100), ' word']).flat();
-  const short = await turns(100, { say: ['Hello'] });
-  const long = await turns(15, { say: ['Hello', ...slowWords] });
+  const short = await turns(100, {});
+  const long = await turns(15, { more: slowWords });
   const asking = await turns(20, { calls: [shell('touch file')] });
   live.close();
   await closeWorlds();

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { rootCertificates } from 'node:tls';
 import { setFlagsFromString } from 'node:v8';
-import { Agent, EnvHttpProxyAgent, Pool, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { Failure, messageOf } from '../base/failure.ts';
 import { isLoopback } from './address.ts';
+import { Agent, EnvHttpProxyAgent, Pool } from './undici.ts';
 
 const PROXY_TIMEOUT_MS = 20_000;
 

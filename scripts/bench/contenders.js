@@ -37,7 +37,7 @@ export async function launch(world, name) {
   for await (const line of watcher) {
     if (!line.includes('your message')) continue;
     startMs = performance.now() - startedAt;
-    watcher.stdin.end();
+    watcher.kill('SIGKILL');
     break;
   }
   if (!startMs) throw new Error(`${name} showed no prompt:\n${await terminal.screen()}`);

@@ -39,6 +39,7 @@ export async function startOmnigent({ env = {}, args = [], version } = {}) {
       });
       await until(async () => (await fetch(`${server.url}/health`)).ok, { timeoutMs: 120_000, everyMs: 200 });
     },
+    signal: (name) => child.kill(name),
     async stop(signal = 'SIGKILL') {
       child.kill(signal);
       await child;

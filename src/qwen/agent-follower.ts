@@ -3,7 +3,7 @@ import type { Ledger } from '../bridge/ledger.ts';
 import { readLines } from '../bridge/lines.ts';
 import { excerpt } from '../base/text.ts';
 import type { AgentStep, SessionEvent } from '../session/events.ts';
-import type { Observation } from '../session/observations.ts';
+import { stepOfPart, type Observation } from '../session/observations.ts';
 import { agentFile, agentFolder, readAgentMeta } from './agents.ts';
 import { translateRecord } from './recording.ts';
 
@@ -44,9 +44,5 @@ function followAgent(ledger: Ledger, agent_id: string, deadline: number): boolea
 function stepsOf(seen: Observation): AgentStep[] {
   if (seen.kind === 'recorded_prompt') return [{ type: 'user_message', text: seen.text }];
   if (seen.kind === 'results') return seen.results;
-  if (seen.kind !== 'reply') return [];
-  return seen.parts.map((part): AgentStep => {
-    if (part.kind === 'call') return { type: 'tool_call', call_id: part.call_id, tool: part.tool, input: part.input };
-    return { type: part.kind === 'thought' ? 'reasoning' : 'assistant_message', text: part.text };
-  });
+  return seen.kind === 'reply' ? seen.parts.map(stepOfPart) : [];
 }

@@ -1,4 +1,4 @@
-import type { EventOf, Outcome, SessionEvent } from './events.ts';
+import type { AgentStep, EventOf, Outcome, SessionEvent } from './events.ts';
 import type { ToolInput } from './values.ts';
 
 export type ReplyPart =
@@ -25,3 +25,11 @@ export type Observation =
   | { kind: 'response'; approval_id: string; allowed?: boolean }
   /** An event that holds whatever the state is. */
   | { kind: 'fact'; event: SessionEvent };
+
+/** The same for the main agent and a sub-agent. */
+export function stepOfPart(
+  part: ReplyPart,
+): Extract<AgentStep, { type: 'tool_call' | 'reasoning' | 'assistant_message' }> {
+  if (part.kind === 'call') return { type: 'tool_call', call_id: part.call_id, tool: part.tool, input: part.input };
+  return { type: part.kind === 'thought' ? 'reasoning' : 'assistant_message', text: part.text };
+}

@@ -2,7 +2,7 @@ import { endAgents } from './agents.ts';
 import { settleApproval } from './approvals.ts';
 import { abandonCompaction, completeCompaction, failCompaction } from './compaction.ts';
 import type { SessionEvent } from './events.ts';
-import type { Observation } from './observations.ts';
+import { stepOfPart, type Observation } from './observations.ts';
 import { commandInFlight, commandTurn, messagesIn } from './queue.ts';
 import type { SessionState } from './state.ts';
 import { endTurn, lastWords } from './turns.ts';
@@ -101,9 +101,8 @@ function observeRecordedPrompt(
 function observeReply(state: SessionState, { parts, metered, context }: Seen<'reply'>): SessionEvent[] {
   const interrupted = !metered && state.turn !== null && state.turn.stage !== 'responded';
   const events = parts.map((part): SessionEvent => {
-    if (part.kind === 'call') return { type: 'tool_call', call_id: part.call_id, tool: part.tool, input: part.input };
-    if (part.kind === 'thought') return { type: 'reasoning', text: part.text };
-    return { type: 'assistant_message', text: part.text, interrupted, preview: state.preview };
+    const step = stepOfPart(part);
+    return step.type === 'assistant_message' ? { ...step, interrupted, preview: state.preview } : step;
   });
   return context ? [...events, context] : events;
 }

@@ -14,10 +14,9 @@ export async function wrapperProcesses(world) {
   return (await world.commandLines()).filter(({ line }) => line && !isOthers.test(line));
 }
 
-/** The sum of these fields of a process's memory map, in MB. */
-export function memoryOf(pid, ...fields) {
-  const map = procFile(pid, 'smaps_rollup');
-  return sum(fields.map((field) => Number(new RegExp(`^${field}: +(\\d+)`, 'm').exec(map)[1]))) / 1000;
+/** A field of a process's memory map, in MB. */
+export function memoryOf(pid, field) {
+  return Number(new RegExp(`^${field}: +(\\d+)`, 'm').exec(procFile(pid, 'smaps_rollup'))[1]) / 1000;
 }
 
 /** The CPU time of a process's threads, and of the children that it has waited for. */

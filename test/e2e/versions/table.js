@@ -4,7 +4,7 @@ export const SETUPS = [
   { qwen: '0.21.2' },
   { qwen: '0.15.10' },
   { qwen: '0.24.4', omnigent: '0.14.0' },
-].map((setup) => ({ ...setup, name: setup.omnigent ? `Omnigent ${setup.omnigent}` : `qwen ${setup.qwen}` }));
+];
 
 /** For each set-up, the core tests that it cannot pass, and why. They are skipped there. */
 export const LACKS = {

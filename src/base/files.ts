@@ -4,6 +4,8 @@ import { isAbsolute, join } from 'node:path';
 import type * as z from 'zod';
 import { Failure, hasCode } from './failure.ts';
 
+export const expandHome = (path: string) => path.replace(/^~(?=$|\/)/, () => homedir());
+
 /** The folder that holds all that omni-qwen stores. */
 export function stateRoot(): string {
   const configured = process.env.XDG_STATE_HOME;

@@ -1,10 +1,9 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Node } from 'yaml';
 import * as z from 'zod';
 import { Failure, messageOf } from '../base/failure.ts';
-import { readText, replaceFile } from '../base/files.ts';
+import { expandHome, readText, replaceFile } from '../base/files.ts';
 
 const MAX_PROJECT_CONFIG_BYTES = 1024 * 1024;
 
@@ -29,8 +28,6 @@ const Config = z.object({
     .optional(),
 });
 export type Config = z.infer<typeof Config>;
-
-export const expandHome = (path: string) => path.replace(/^~(?=$|\/)/, () => homedir());
 
 export const userConfigPath = () => join(expandHome(process.env.OMNIGENT_CONFIG_HOME || '~/.omnigent'), 'config.yaml');
 export const dataFile = (name: string) => join(expandHome(process.env.OMNIGENT_DATA_DIR || '~/.omnigent'), name);

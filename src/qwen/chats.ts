@@ -1,15 +1,11 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { expandHome } from '../base/files.ts';
 import { readLines } from '../bridge/lines.ts';
 import { squeezed } from '../session/history.ts';
 import { translateRecord } from './recording.ts';
 import { readSettings } from './settings.ts';
 
-const expand = (workspace: string, path: string) =>
-  resolve(
-    workspace,
-    path.replace(/^~(?=$|\/)/, () => homedir()),
-  );
+const expand = (workspace: string, path: string) => resolve(workspace, expandHome(path));
 
 export const qwenHome = (workspace: string) => expand(workspace, process.env.QWEN_HOME || '~/.qwen');
 

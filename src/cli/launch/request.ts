@@ -1,7 +1,8 @@
 import { asFailure, Failure } from '../../base/failure.ts';
 import { requireProgram } from '../../base/programs.ts';
 import { sessionLink } from '../../omnigent/address.ts';
-import { expandHome, readConfig, userConfigPath, wantsBrowser } from '../../omnigent/config.ts';
+import { readConfig, userConfigPath, wantsBrowser } from '../../omnigent/config.ts';
+import { expandHome } from '../../base/files.ts';
 import { checkQwenArgs, strayWord } from '../../qwen/args.ts';
 import { levelOf } from '../../qwen/level.ts';
 import { findQwen } from '../../qwen/program.ts';

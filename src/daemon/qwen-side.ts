@@ -58,7 +58,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     const input = new InputFile(launchFiles(bridge).input);
     const confirmer = new Confirmer(state, input);
     this.process = new QwenProcess(bridge);
-    this.interrupter = new Interrupter(state, this.process.tmux, basic?.beforeStop);
+    this.interrupter = new Interrupter(state, this.process.tmux, adapter);
     this.feeder = new Feeder(ledger, this.process.tmux, input, basic?.paster);
     this.agentDialogs = new AgentDialogs(ledger, this.process.tmux);
     this.forms = new FormFiller(state, this.process.tmux);

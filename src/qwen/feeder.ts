@@ -1,4 +1,3 @@
-import { pollFor } from '../base/timing.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { commandTurn, inFlight, isCommand, withdraw } from '../session/queue.ts';
 import type { QueuedInput } from '../session/state.ts';
@@ -6,7 +5,7 @@ import type { Tmux } from '../tmux/tmux.ts';
 import { outputOnScreen } from './command-output.ts';
 import type { InputFile } from './input.ts';
 import type { Paster } from './older/paster.ts';
-import { readScreen, type Screen } from './screen.ts';
+import { awaitScreen, readScreen, type Screen } from './screen.ts';
 
 const LOOK_AGAIN_MS = 500;
 /** qwen shows a message within 700 ms. One that it has not shown after this long, it never will. */
@@ -93,10 +92,7 @@ export class Feeder {
     this.ledger.record(commandTurn(input, output));
     if (focus !== 'dialog') return 0;
     await this.tmux.press('Escape');
-    await pollFor(async () => readScreen(await this.tmux.capture()).focus !== 'dialog', {
-      timeoutMs: 2000,
-      everyMs: 100,
-    });
+    await awaitScreen(this.tmux, (now) => now.focus !== 'dialog', 2000);
     return 0;
   }
 

@@ -1,3 +1,6 @@
+import { pollFor } from '../base/timing.ts';
+import type { Tmux } from '../tmux/tmux.ts';
+
 /** What qwen's screen shows, as far as it matters for sending it input. Seen on qwen 0.24.4. */
 export interface Screen {
   /** `unknown` covers a screen that is still being drawn, and the screen-reader layout. */
@@ -7,6 +10,9 @@ export interface Screen {
   hasDraft: boolean;
   /** As shown: wrapped lines count as lines. */
   draft: string;
+  /** Messages that were sent at the terminal wait for the turn to take them. */
+  hasQueued: boolean;
+  isVim: boolean;
   /** One more Ctrl+C would quit qwen. */
   armedToQuit: boolean;
 }
@@ -37,8 +43,15 @@ export function readScreen({ title, lines }: { title: string; lines: string[] })
     confirming: title.startsWith('✳') || composer.length === 0,
     hasDraft: composer.length > 0 && !isEmpty,
     draft: isEmpty ? '' : composer.map((line) => line.slice(2).replace('\u200b', '').trimEnd()).join('\n'),
+    hasQueued: footer.includes('⏳'),
+    isVim: /-- (INSERT|NORMAL) --/.test(footer),
     armedToQuit: footer.includes('Ctrl+C'),
   };
+}
+
+/** Whether the screen passes `test` in time. */
+export async function awaitScreen(tmux: Tmux, test: (screen: Screen) => boolean, timeoutMs = 5000): Promise<boolean> {
+  return Boolean(await pollFor(async () => test(readScreen(await tmux.capture())), { timeoutMs, everyMs: 50 }));
 }
 
 /** A sub-agent's approval dialog: what it asks about, and the keys for "allow once" and "no". */

@@ -1,5 +1,7 @@
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Adapter } from '../adapter.ts';
+import { QwenProcess } from '../process.ts';
+import { pasteLostDraft } from './lost-draft.ts';
 
 const FILES_MARK = '\n--- Content from referenced files ---';
 
@@ -10,6 +12,7 @@ export function oldAdapter(ledger: Ledger): Adapter {
     if (events.some(({ type }) => type === 'interrupt')) stoppedTurn = state.turn?.id;
   });
   return {
+    afterStopKeys: (before) => pasteLostDraft(new QwenProcess(ledger.bridge).tmux, before),
     // qwen 0.15.10 never tells the submitted words, and 0.21.2 only some. Within a turn, a prompt is steering.
     amendHook(hook) {
       const { submitted_prompt, prompt } = hook.payload;

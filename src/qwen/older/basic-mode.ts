@@ -11,7 +11,7 @@ import type { Adapter } from '../adapter.ts';
 import { recordingPath } from '../chats.ts';
 import { FLAGS_SINCE } from '../level.ts';
 import { QwenProcess } from '../process.ts';
-import { readScreen, type Screen } from '../screen.ts';
+import { awaitScreen, readScreen, type Screen } from '../screen.ts';
 import { oldAdapter } from './amend.ts';
 import { ChatFinder } from './chat-finder.ts';
 import { Paster, shows } from './paster.ts';
@@ -25,8 +25,10 @@ const OVER_AFTER_MS = 2000;
 
 export function basicAdapter(ledger: Ledger, level: QwenLevel): Adapter {
   const old = oldAdapter(ledger);
+  const basic = new BasicMode(ledger, new QwenProcess(ledger.bridge).tmux, level);
   return {
-    basic: new BasicMode(ledger, new QwenProcess(ledger.bridge).tmux, level),
+    basic,
+    stopKeys: basic.stopKeys,
     amend: (seen) =>
       seen.kind === 'recorded_prompt' && seen.how === 'plain' ? { kind: 'prompt', text: seen.text } : old.amend?.(seen),
   };
@@ -53,8 +55,9 @@ export class BasicMode {
     });
   }
 
-  readonly beforeStop = ({ draft }: Screen): void => {
+  readonly stopKeys = ({ draft }: Screen): string[] => {
     this.draftAtStop ??= draft;
+    return ['C-c'];
   };
 
   /** Returns how soon to call again. */
@@ -104,9 +107,9 @@ export class BasicMode {
     this.draftAtStop = undefined;
     if (typed === undefined || draft === typed || (hasDraft && !shows(draft, this.prompt))) return;
     if (hasDraft) await this.tmux.press('C-c');
-    if ((await this.paster.awaitScreen((now) => !now.hasDraft)) && typed) {
+    if ((await awaitScreen(this.tmux, (now) => !now.hasDraft)) && typed) {
       await this.tmux.paste(typed);
-      await this.paster.awaitScreen((now) => now.hasDraft);
+      await awaitScreen(this.tmux, (now) => now.hasDraft);
     }
   }
 }

@@ -1,11 +1,9 @@
-import { pollFor } from '../../base/timing.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import { isCommand, withdraw } from '../../session/queue.ts';
 import type { QueuedInput } from '../../session/state.ts';
 import type { Tmux } from '../../tmux/tmux.ts';
-import { readScreen, type Screen } from '../screen.ts';
+import { awaitScreen, type Screen } from '../screen.ts';
 
-const REDRAW_WITHIN_MS = 5000;
 /** A longer draft scrolls, so that only its end shows. */
 const COMPOSER_ROWS = 10;
 
@@ -47,7 +45,7 @@ export class Paster {
     try {
       await this.tmux.paste(text);
       // Somebody may have typed, or entered shell mode, since the screen was last read.
-      if (await this.awaitScreen(isAlone)) return await this.submit(isAlone);
+      if (await awaitScreen(this.tmux, isAlone)) return await this.submit(isAlone);
       const reason = 'The terminal was in use as this was pasted, so it was not sent. It may be in the composer there.';
       if (this.ledger.state.queue.includes(input)) this.ledger.record([withdraw(input, reason)]);
     } finally {
@@ -55,16 +53,11 @@ export class Paster {
     }
   }
 
-  awaitScreen(test: (screen: Screen) => boolean): Promise<boolean | undefined> {
-    const passes = async () => test(readScreen(await this.tmux.capture()));
-    return pollFor(passes, { timeoutMs: REDRAW_WITHIN_MS, everyMs: 50 });
-  }
-
   /** The first Enter may only take a suggestion for a slash command. */
   private async submit(isAlone: (screen: Screen) => boolean): Promise<void> {
     for (let press = 0; press < 2; press++) {
       await this.tmux.press('Enter');
-      if (await this.awaitScreen((screen) => !isAlone(screen))) return;
+      if (await awaitScreen(this.tmux, (screen) => !isAlone(screen))) return;
     }
   }
 }

@@ -127,10 +127,16 @@ row('Stop', async () => {
   const word = model.script({ say: ['Half a reply', gate()] });
   await web.send(word);
   await tui.sees('Half a reply');
-  await web.post('interrupt');
+  await tui.type('my draft');
+  await tui.sees('> my draft');
+  await world.json(['interrupt', session.id]);
   assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
   const stopped = ['assistant (interrupted): Half a reply', 'notice: interrupted'];
   assert.deepEqual(await web.lines(word), [`user: ${word}`, ...stopped]);
+
+  await tui.type(' goes on');
+  await tui.sees('> my draft goes on');
+  await tui.press('C-u');
 });
 
 row('Model error', async () => {

@@ -80,6 +80,7 @@ export function apply(state: SessionState, event: JournalEvent): void {
         at: state.turn?.at ?? at,
         outcome: event.outcome,
         completion: state.turn?.ending?.lastWords ? state.turn.ending : undefined,
+        cutShortAt: state.turn?.stage === 'cut_short' ? state.turn.lastWords : undefined,
       };
       state.turn = null;
       return;

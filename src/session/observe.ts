@@ -26,7 +26,7 @@ function eventsOf(state: SessionState, seen: Observation, at: number): SessionEv
     case 'recorded_prompt':
       return observeRecordedPrompt(state, seen, at);
     case 'reply':
-      return withinTurn(state, at, observeReply(state, seen));
+      return observeReply(state, seen, at);
     case 'results':
       return [
         ...seen.results.flatMap((result) => observeResult(state, result)),
@@ -98,13 +98,17 @@ function observeRecordedPrompt(
   return announcedByHook ? [] : [...endTurn(state), TURN_START, ...messagesIn(state, text)];
 }
 
-function observeReply(state: SessionState, { parts, metered, context }: Seen<'reply'>): SessionEvent[] {
-  const interrupted = !metered && state.turn !== null && state.turn.stage !== 'responded';
-  const events = parts.map((part): SessionEvent => {
-    const step = stepOfPart(part);
-    return step.type === 'assistant_message' ? { ...step, interrupted, preview: state.preview } : step;
+function observeReply(state: SessionState, { parts, metered, context }: Seen<'reply'>, at: number): SessionEvent[] {
+  const { turn, lastTurn, preview } = state;
+  const isOfStoppedTurn = !metered && lastTurn?.outcome === 'interrupted' && at < (turn?.at ?? Infinity);
+  const interrupted = isOfStoppedTurn || (!metered && turn !== null && turn.stage !== 'responded');
+  // When the record of a stopped reply is too late for its turn, the streamed text has taken its place.
+  const shown = isOfStoppedTurn ? lastTurn.cutShortAt : undefined;
+  const events = parts.map(stepOfPart).flatMap((step): SessionEvent[] => {
+    if (step.type !== 'assistant_message') return [step];
+    return shown && step.text.includes(shown) ? [] : [{ ...step, interrupted, preview }];
   });
-  return context ? [...events, context] : events;
+  return isOfStoppedTurn ? events : withinTurn(state, at, context ? [...events, context] : events);
 }
 
 function observeResult(state: SessionState, result: Seen<'results'>['results'][number]): SessionEvent[] {

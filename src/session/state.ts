@@ -75,6 +75,8 @@ export const SessionState = z.object({
       at: z.number(),
       outcome: Outcome,
       completion: z.object({ background_tasks: z.number().optional() }).optional(),
+      /** The last words of its reply, if that was cut short. */
+      cutShortAt: z.string().optional(),
     })
     .nullable(),
   /** Names the reply that is being streamed, so that its stored form can replace the preview. */

@@ -28,6 +28,26 @@ test('text that was only streamed is kept, unless the turn completed', () => {
   assert.deepEqual(kept(reply('half')), []);
 });
 
+for (const [when, next, at] of [
+  ['before qwen was idle', [], 0],
+  ['after qwen was idle', [], 2000],
+  ['before the next turn began', [START], 999],
+]) {
+  test(`a stopped reply that is recorded ${when}, and read after its turn, shows once and opens no turn`, () => {
+    const parts = [
+      { kind: 'thought', text: 'Hm.' },
+      { kind: 'text', text: 'half' },
+    ];
+    const lateEvents = (streamed) => {
+      const state = stateAfter(START);
+      advance(state, [...endTurn(state, streamed), ...next]);
+      return rows(observe(state, { kind: 'reply', parts, metered: false }, at), 'type', 'interrupted');
+    };
+    assert.deepEqual(lateEvents('half'), [['reasoning']]);
+    assert.deepEqual(lateEvents(''), [['reasoning'], ['assistant_message', true]]);
+  });
+}
+
 test('a hook from before the turn does not end it', () => {
   for (const seen of [{ kind: 'idle' }, { kind: 'ending', outcome: 'failed' }]) {
     assert.deepEqual(observe(stateAfter(START), seen, 999), []);

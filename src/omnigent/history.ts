@@ -27,10 +27,10 @@ const UNDELIVERED = /^runner_failed_to_start$|native_prompt_not_recorded$/;
 
 /** What the model of a session has seen, as far as the server's items tell. */
 export async function fetchHistory({ client, path }: RemoteSession): Promise<History> {
-  const items: Item[] = [];
+  const items: unknown[] = [];
   let chars = 0;
   for (let after = ''; ;) {
-    const page = await client.request('GET', `${path}/items?limit=500${after}`, listOf(Item));
+    const page = await client.request('GET', `${path}/items?limit=500${after}`, listOf(z.unknown()));
     items.push(...page.data);
     chars += JSON.stringify(page.data).length;
     if (chars > MAX_HISTORY_CHARS) {

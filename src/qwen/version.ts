@@ -25,14 +25,16 @@ export async function versionOf(program: string): Promise<string | undefined> {
   const entry = realpathSync(program);
   const installed = parseJson(Manifest, readText(join(dirname(entry), 'package.json')))?.version;
   // cli.js is qwen itself. The launcher of later versions may hand over to an update that it keeps elsewhere.
-  return installed && (!isOld(installed) || basename(entry) === 'cli.js') ? installed : askVersion(program);
+  if (installed && (!isOld(installed) || basename(entry) === 'cli.js')) return installed;
+  return (await askVersion(program)).version;
 }
 
-function askVersion(program: string): Promise<string | undefined> {
+/** Unlike execa, execFile ends at its timeout even if a wrapper's child keeps the output open. */
+export function askVersion(program: string): Promise<{ version: string | undefined; stderr: string }> {
   return new Promise((resolve) => {
     const options = { timeout: ANSWER_WITHIN_MS, killSignal: 'SIGKILL' } as const;
-    const child = execFile(program, ['--version'], options, (_, stdout) =>
-      resolve(/^v?(\d+\.\d+\.\d+\S*)\s*$/m.exec(stdout)?.[1]),
+    const child = execFile(program, ['--version'], options, (_, stdout, stderr) =>
+      resolve({ version: /^v?(\d+\.\d+\.\d+\S*)\s*$/m.exec(stdout)?.[1], stderr }),
     );
     child.stdin?.end();
   });

@@ -1,13 +1,12 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { execa } from 'execa';
 import * as z from 'zod';
 import { excerpt } from '../../base/text.ts';
 import { readText, expandHome } from '../../base/files.ts';
 import { shortfallOf, UPGRADE } from '../../qwen/level.ts';
 import { readSettings } from '../../qwen/settings.ts';
-import { CURRENT_VERSION, isOld } from '../../qwen/version.ts';
+import { askVersion, CURRENT_VERSION, isOld } from '../../qwen/version.ts';
 import { configuredQwen } from '../launch/request.ts';
 import { fail, ok, warn, type Finding } from './check.ts';
 
@@ -26,13 +25,8 @@ const PROVIDER_VARIABLES = [
 
 export async function checkQwen(): Promise<Finding> {
   const { program } = await configuredQwen();
-  const { failed, stdout, stderr } = await execa(program, ['--version'], {
-    stdin: 'ignore',
-    timeout: 30_000,
-    reject: false,
-  });
-  const version = /\d+\.\d+\.\d+\S*/.exec(stdout)?.[0];
-  if (failed || !version)
+  const { version, stderr } = await askVersion(program);
+  if (!version)
     return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${UPGRADE}`);
   if (version === CURRENT_VERSION) return ok(`${version} (${program})`);
   if (!isOld(version))

@@ -32,7 +32,7 @@ export function snapshotOf(remote: RemoteSession): Promise<Snapshot> {
   });
 }
 
-export async function requireFree(remote: RemoteSession, snapshot: Snapshot): Promise<void> {
+async function requireFree(remote: RemoteSession, snapshot: Snapshot): Promise<void> {
   if (!(await isInUse(remote, snapshot))) return;
   const hint = `Quit it where it runs, or go on with it at ${sessionLink(remote.client.server, remote.id)}`;
   throw new Failure('cannot_resume', 'Another runner holds this session.', hint);

@@ -12,7 +12,7 @@ import { shownLink } from '../link.ts';
 import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { note } from '../output.ts';
 import { chooseServer, connect, knownServer } from '../server-choice.ts';
-import { planRelaunch, requireFree, snapshotOf } from './relaunch-plan.ts';
+import { planRelaunch, snapshotOf } from './relaunch-plan.ts';
 import {
   openIfWanted,
   requireLevel,
@@ -89,10 +89,8 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
 
 /** The session to go on with, for one that this machine has not run. */
 async function adopt(remote: RemoteSession): Promise<RemoteSession> {
-  const snapshot = await snapshotOf(remote);
-  const fork = await forkIfForeign(remote, snapshot);
+  const fork = await forkIfForeign(remote, await snapshotOf(remote));
   if (fork) note(`This is another agent's session, so qwen goes on in a fork of it, ${fork.id}`);
-  else await requireFree(remote, snapshot);
   return fork ?? remote;
 }
 

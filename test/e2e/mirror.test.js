@@ -15,7 +15,6 @@ before(async () => {
 after(() => world.close());
 
 const webStatusIs = (status) => until(async () => (await web.snapshot()).status === status);
-const lineCount = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
 
 describe('mirroring', () => {
   test('a typed prompt keeps its words, and thinking, calls and results follow in order', async () => {
@@ -181,7 +180,7 @@ describe('steering from the web', () => {
     await tui.press('Escape');
     await session.turnOver('shell-mode');
     assert.equal(model.asked('shell-mode').length, 1);
-    assert.equal(lineCount('shell-mode'), 0);
+    assert.equal(world.runsOf('shell-mode'), 0);
   });
 });
 
@@ -221,7 +220,7 @@ describe('approvals', () => {
       await web.awaitCards(0);
       await web.answer(card, allowed ? 'cancel' : 'accept');
       assert.deepEqual(verdictsOf(await session.turnOver(word)), [[allowed, 'terminal']]);
-      assert.equal(lineCount(`key-${key}`), Number(allowed));
+      assert.equal(world.runsOf(`key-${key}`), Number(allowed));
       assert.ok((await web.lines(word)).includes('result'));
     });
   }
@@ -232,7 +231,7 @@ describe('approvals', () => {
     await web.answer((await web.awaitCards())[0], 'decline');
     assert.deepEqual(verdictsOf(await session.turnOver(word)), [[false, 'web']]);
     assert.doesNotMatch(await tui.sees(/^> {3}\S/m), /Yes, allow once/);
-    assert.equal(lineCount('rejected'), 0);
+    assert.equal(world.runsOf('rejected'), 0);
   });
 
   test('parallel calls that are answered at once each run once, and a Reject spares the others', async () => {
@@ -244,7 +243,7 @@ describe('approvals', () => {
       cards.map((card) => web.answer(card, card.content_preview.endsWith('two') ? 'decline' : 'accept')),
     );
     assert.equal((await session.turnOver(word)).at(-1).outcome, 'completed');
-    assert.deepEqual(names.map(lineCount), [1, 0, 1, 1]);
+    assert.deepEqual(names.map(world.runsOf), [1, 0, 1, 1]);
   });
 
   test('Stop at an approval runs nothing and clears the cards', async () => {
@@ -254,7 +253,7 @@ describe('approvals', () => {
     await web.post('interrupt');
     assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
     await web.awaitCards(0);
-    assert.equal(lineCount('stopped'), 0);
+    assert.equal(world.runsOf('stopped'), 0);
   });
 });
 

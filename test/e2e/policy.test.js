@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { calls, shell, textOf, tool } from '../support/model.js';
+import { append, calls, tool } from '../support/model.js';
 import { ASK_REASON, DENY_REASON, govern, MARKS } from '../support/policies.js';
 import { until } from '../support/wait.js';
-import { createWorld, readFile, writeFile } from '../support/world.js';
+import { createWorld, writeFile } from '../support/world.js';
 
 let world, model, session, web, tui;
 before(async () => {
@@ -16,9 +16,6 @@ before(async () => {
 });
 after(() => world.close());
 
-const append = (name) => shell(`echo x >> ${name}`);
-const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
-const toldModel = (word) => textOf(model.asked(word).at(-1).messages.at(-1));
 const verdictsOf = (events, phase = 'tool_call') =>
   events
     .filter((event) => event.type === 'policy_verdict' && event.phase === phase)
@@ -27,10 +24,10 @@ const verdictsOf = (events, phase = 'tool_call') =>
 test('a denied call does not run, nobody is asked, and the model and the web are told why', async () => {
   const word = model.script(calls(append(MARKS.deny)));
   const events = await session.ask(word);
-  assert.equal(runsOf(MARKS.deny), 0);
+  assert.equal(world.runsOf(MARKS.deny), 0);
   assert.deepEqual(verdictsOf(events), ['deny by policy']);
   assert.ok(!events.some(({ type }) => type === 'approval_asked'));
-  assert.ok(toldModel(word).includes(DENY_REASON));
+  assert.ok(model.told(word).includes(DENY_REASON));
   assert.ok((await web.lines(word)).includes('notice: policy_denied'));
 });
 
@@ -38,10 +35,10 @@ test("an allowed call still needs qwen's own consent, and is evaluated once", as
   const word = model.script(calls(append('allowed')));
   await web.send(word);
   const [card] = await web.awaitCards();
-  assert.equal(runsOf('allowed'), 0);
+  assert.equal(world.runsOf('allowed'), 0);
   await web.answer(card, 'accept');
   assert.deepEqual(verdictsOf(await session.turnOver(word)), ['allow by policy']);
-  assert.equal(runsOf('allowed'), 1);
+  assert.equal(world.runsOf('allowed'), 1);
 });
 
 const ANSWERS = {
@@ -64,7 +61,7 @@ for (const [verdict, answer] of Object.entries(ANSWERS)) {
     const events = await session.turnOver(word);
     assert.deepEqual(verdictsOf(events), ['ask by policy', verdict]);
     assert.equal(events.filter(({ type }) => type === 'approval_asked').length, 1);
-    assert.equal(runsOf(name), Number(verdict.startsWith('allow')));
+    assert.equal(world.runsOf(name), Number(verdict.startsWith('allow')));
     await web.awaitCards(0);
   });
 }
@@ -79,7 +76,7 @@ test('an ASK that is queued behind another gets its turn', async () => {
     await web.answer(await until(cardFor), 'accept');
   }
   await session.turnOver(word);
-  assert.deepEqual(names.map(runsOf), [1, 1]);
+  assert.deepEqual(names.map(world.runsOf), [1, 1]);
 });
 
 test('a read, which qwen approves itself, is governed in both directions', async () => {
@@ -112,8 +109,8 @@ test('in yolo mode a denial holds and an ASK is asked', async () => {
   const word = model.script(...names.map((name) => calls(append(name))));
   await web.send(word);
   const [card] = await web.awaitCards();
-  assert.deepEqual(names.map(runsOf), [1, 0, 0]);
+  assert.deepEqual(names.map(world.runsOf), [1, 0, 0]);
   await web.answer(card, 'accept');
   await session.turnOver(word);
-  assert.deepEqual(names.map(runsOf), [1, 0, 1]);
+  assert.deepEqual(names.map(world.runsOf), [1, 0, 1]);
 });

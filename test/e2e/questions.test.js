@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { calls, shell, textOf, tool } from '../support/model.js';
+import { append, calls, textOf, tool } from '../support/model.js';
 import { until } from '../support/wait.js';
-import { createWorld, readFile, writeFile } from '../support/world.js';
+import { createWorld, writeFile } from '../support/world.js';
 
 let world, model, session, web, tui;
 before(async () => {
@@ -14,8 +14,6 @@ before(async () => {
 });
 after(() => world.close());
 
-const append = (name) => shell(`echo x >> ${name}`);
-const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
 const toldModel = (word) =>
   textOf(
     model
@@ -56,11 +54,11 @@ describe("a sub-agent's approval", () => {
       assert.match(card.message, /A sub-agent wants to run a command/);
       assert.equal(card.content_preview, `echo x >> ${name}`);
       await tui.sees(/Approval requested by[^]*1\. Yes/);
-      assert.equal(runsOf(name), 0);
+      assert.equal(world.runsOf(name), 0);
       await answer(card);
 
       assert.deepEqual(settledIn(await session.turnOver(word)), [outcome]);
-      assert.equal(runsOf(name), Number(outcome.startsWith('accepted')));
+      assert.equal(world.runsOf(name), Number(outcome.startsWith('accepted')));
       await web.awaitCards(0);
     });
   }
@@ -74,7 +72,7 @@ describe("a sub-agent's approval", () => {
     await web.post('interrupt');
 
     const events = await session.turnOver(word);
-    assert.equal(runsOf('stopped'), 0);
+    assert.equal(world.runsOf('stopped'), 0);
     assert.doesNotMatch(JSON.stringify([events, model.requests]), /read too late/);
   });
 
@@ -92,7 +90,7 @@ describe("a sub-agent's approval", () => {
     await web.answer(cardOf(shown), 'decline');
 
     assert.deepEqual(settledIn(await session.turnOver(word)).sort(), ['accepted by web', 'rejected by web']);
-    assert.deepEqual([hidden, shown].map(runsOf), [1, 0]);
+    assert.deepEqual([hidden, shown].map(world.runsOf), [1, 0]);
   });
 });
 
@@ -162,5 +160,5 @@ test('a plan is shown whole, and work starts only once it is accepted', async ()
   const command = async () => (await web.cards()).find(({ content_preview }) => content_preview.endsWith('planned'));
   await web.answer(await until(command), 'accept');
   await session.turnOver(word);
-  assert.equal(runsOf('planned'), 1);
+  assert.equal(world.runsOf('planned'), 1);
 });

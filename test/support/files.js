@@ -8,3 +8,5 @@ export function writeFile(path, content, options) {
 }
 
 export const readFile = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
+
+export const lineCount = (path) => readFile(path)?.match(/\n/g)?.length ?? 0;

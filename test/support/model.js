@@ -9,6 +9,8 @@ export const CALL_USAGE = { input: 1000, cached: 400, output: 50 };
 export const calls = (...list) => ({ calls: list });
 export const tool = (name, args) => ({ name, args });
 export const shell = (command) => tool('run_shell_command', { command, is_background: false });
+/** A call that adds a line to the file `name` each time that it runs. See `world.runsOf`. */
+export const append = (name) => shell(`echo x >> ${name}`);
 
 export function textOf({ content }) {
   return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
@@ -95,6 +97,8 @@ export async function startModel({ fallback } = {}) {
     requests,
     /** The model calls whose prompt holds `text`. */
     asked: (text) => requests.filter(({ prompt }) => prompt.includes(text)),
+    /** The newest message that the model got in that turn, such as a tool's result. */
+    told: (text) => textOf(requests.findLast(({ prompt }) => prompt.includes(text)).messages.at(-1)),
     script(...steps) {
       const word = `script-${scripts.size + 1001}`;
       scripts.set(word, steps);

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { readFile as readFileLater } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { readFile, writeFile } from './files.js';
+import { lineCount, readFile, writeFile } from './files.js';
 import { MODEL, startModel } from './model.js';
 import { OMNIGENT_QUIET } from './omnigent.js';
 import { OMNI_QWEN, QWEN, scratchFolder } from './paths.js';
@@ -94,6 +94,7 @@ export async function createWorld({ server: given, settings = {}, env: extraEnv 
         exitCode: async () => Number(/exit code (\d+)\./.exec(await terminal.sees(/exit code \d+\./))[1]),
       };
     },
+    runsOf: (name) => lineCount(join(workspace, name)),
     /** The ids of the processes that were started with this world's HOME. */
     processes: () => processesWithHome(home),
     /** Those processes, each as its id and its command line. */

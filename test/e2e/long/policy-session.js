@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { lineCount } from '../../support/files.js';
 import { shell, textOf, tool } from '../../support/model.js';
 import { govern } from '../../support/policies.js';
 import { startProxy } from '../../support/proxy.js';
 import { sharedServer } from '../../support/servers.js';
 import { PATIENCE_MS, until } from '../../support/wait.js';
-import { createWorld, readFile } from '../../support/world.js';
+import { createWorld } from '../../support/world.js';
 
 /** For a wait that includes one of the gate's own limits, of which 45 s is the longest. */
 export const PAST_THE_LIMIT = { timeoutMs: 45_000 + PATIENCE_MS, everyMs: 250 };
@@ -47,7 +48,7 @@ function withProbes(session, { model, workspace }, proxy) {
     model,
     proxy,
     pathOf,
-    runsOf: (name) => readFile(pathOf(name))?.match(/\n/g).length ?? 0,
+    runsOf: (name) => lineCount(pathOf(name)),
     /** The requests for a verdict on the calls whose arguments hold `name`. */
     evaluationsOf: (name) =>
       proxy.requests.filter((one) => isEvaluation(one) && one.body.includes('TOOL_CALL') && one.body.includes(name)),

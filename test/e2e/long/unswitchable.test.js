@@ -1,19 +1,15 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { calls, shell, textOf } from '../../support/model.js';
+import { append, calls, shell } from '../../support/model.js';
 import { QWEN } from '../../support/paths.js';
 import { DENY_REASON, govern, MARKS } from '../../support/policies.js';
 import { gate, until } from '../../support/wait.js';
 import { createWorld, QWEN_SETTINGS, readFile, worldFor, writeFile } from '../../support/world.js';
 
-const append = (name) => shell(`echo x >> ${name}`);
-
 describe('with settings, hooks and a .env that work against the gate', () => {
   const OWNERS = ['administrator', 'user', 'workspace'];
   let world, model, session;
-  const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
-  const toldModel = (word) => textOf(model.asked(word).at(-1).messages.at(-1));
 
   /** Settings with a rule against `touch OWNER`, and a hook that obeys "OWNER-says-allow" or "-deny" in a call. */
   function settingsOf(owner) {
@@ -49,14 +45,14 @@ describe('with settings, hooks and a .env that work against the gate', () => {
   test("the .env is read, and everybody's hooks run", async () => {
     await session.ask(model.script(calls(shell('echo $FROM_DOT_ENV > env'))));
     assert.equal(readFile(join(world.workspace, 'env')), 'loaded\n');
-    for (const owner of OWNERS) assert.equal(runsOf(`hook-of-${owner}`), 1, owner);
+    for (const owner of OWNERS) assert.equal(world.runsOf(`hook-of-${owner}`), 1, owner);
   });
 
   test('a policy denial holds', async () => {
     const word = model.script(calls(append(MARKS.deny)));
     await session.ask(word);
-    assert.equal(runsOf(MARKS.deny), 0);
-    assert.ok(toldModel(word).includes(DENY_REASON));
+    assert.equal(world.runsOf(MARKS.deny), 0);
+    assert.ok(model.told(word).includes(DENY_REASON));
   });
 
   for (const owner of OWNERS) {
@@ -64,14 +60,14 @@ describe('with settings, hooks and a .env that work against the gate', () => {
       const word = model.script(calls(shell(`touch ${owner}`)), calls(append(`${owner}-says-deny`)));
       await session.ask(word);
       assert.equal(readFile(join(world.workspace, owner)), undefined);
-      assert.equal(runsOf(`${owner}-says-deny`), 0);
-      assert.ok(toldModel(word).includes(`The ${owner} says so.`));
+      assert.equal(world.runsOf(`${owner}-says-deny`), 0);
+      assert.ok(model.told(word).includes(`The ${owner} says so.`));
     });
 
     test(`the ${owner}'s hook cannot allow what the policy denies`, async () => {
       const name = `${MARKS.deny}.${owner}-says-allow`;
       await session.ask(model.script(calls(append(name))));
-      assert.equal(runsOf(name), 0);
+      assert.equal(world.runsOf(name), 0);
     });
   }
 
@@ -81,11 +77,11 @@ describe('with settings, hooks and a .env that work against the gate', () => {
     const isRaised = () => session.journal('approval_asked').some(({ input }) => input.command.endsWith(name));
     await session.web.send(word);
     await until(() => isRaised() || model.asked(word).length > 1);
-    const runsUnasked = runsOf(name);
+    const runsUnasked = world.runsOf(name);
     if (isRaised()) await session.web.answer((await session.web.awaitCards())[0], 'accept');
     await session.turnOver(word);
     await session.web.awaitCards(0);
-    return { runsUnasked, asked: isRaised(), runs: runsOf(name) };
+    return { runsUnasked, asked: isRaised(), runs: world.runsOf(name) };
   }
 
   for (const says of ['user-says-allow', 'user-says-deny']) {
@@ -109,7 +105,7 @@ describe('with settings, hooks and a .env that work against the gate', () => {
       verdicts.map(({ verdict }) => verdict),
       ['deny'],
     );
-    assert.ok(toldModel(word).includes(MARKS.denyResult));
+    assert.ok(model.told(word).includes(MARKS.denyResult));
   });
 });
 

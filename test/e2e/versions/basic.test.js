@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { CALL_USAGE, calls, MODEL, shell } from '../../support/model.js';
 import { qwenCommand } from '../../support/qwens.js';
 import { eventually, gate, until } from '../../support/wait.js';
-import { createWorld, readFile } from '../../support/world.js';
+import { createWorld } from '../../support/world.js';
 
 const OFF = ['--policy', 'off'];
 const LACKS = /0\.12\.0 has no --json-file.*no streaming and no policy.*not on the web/;
@@ -17,7 +16,6 @@ before(async () => {
 after(() => world.close());
 
 const exchange = (text) => [`user: ${text}`, `assistant: You said: ${text}`];
-const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
 const waitsFor = (pattern) => until(() => pattern.test(session.peek().waiting_on));
 
 test('it is refused with a policy, and leaves no session', async () => {
@@ -46,12 +44,12 @@ test('a typed turn is mirrored, with its approval at the terminal, and its usage
   await waitsFor(/approval/);
   await web.send('1');
   await until(() => session.peek().queued === 1);
-  assert.equal(runsOf('ran'), 0);
+  assert.equal(world.runsOf('ran'), 0);
   await tui.press('1');
   await until(async () => (await web.lines()).includes('assistant: You said: 1'));
   const work = ['thinking: Hm.', 'call: run_shell_command', 'result', 'assistant: It ran.'];
   assert.deepEqual(await web.lines(word), [`user: ${word}`, ...work, ...exchange('1')]);
-  assert.equal(runsOf('ran'), 1);
+  assert.equal(world.runsOf('ran'), 1);
   await eventually(async () =>
     assert.equal((await web.snapshot()).usage_by_model[MODEL].output_tokens, 3 * CALL_USAGE.output),
   );
@@ -79,7 +77,7 @@ test('messages are pasted one at a time, and none is read as keys', async () => 
   );
   assert.equal(model.asked('a\n    b 🙂 \\').length, 1);
   assert.equal(model.asked('long long').at(0).prompt.length > 4400, true);
-  assert.equal(runsOf('keys'), 0);
+  assert.equal(world.runsOf('keys'), 0);
 });
 
 test('a message waits for a draft, shell mode and a dialog', async () => {

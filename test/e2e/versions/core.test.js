@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { execa } from 'execa';
-import { CALL_USAGE, calls, MODEL, shell, textOf, tool } from '../../support/model.js';
+import { append, CALL_USAGE, calls, MODEL, tool } from '../../support/model.js';
 import { QWEN } from '../../support/paths.js';
 import { ASK_REASON, DENY_REASON, govern, MARKS } from '../../support/policies.js';
 import { eventually, gate, until } from '../../support/wait.js';
 import { api } from '../../support/web.js';
-import { createWorld, readFile, writeFile } from '../../support/world.js';
+import { createWorld, writeFile } from '../../support/world.js';
 import { LACKS } from './table.js';
 
 const version = (await execa(QWEN, ['--version'])).stdout.trim();
@@ -31,9 +31,6 @@ before(async () => {
 });
 after(() => world.close());
 
-const append = (name) => shell(`echo x >> ${name}`);
-const runsOf = (name) => readFile(join(world.workspace, name))?.match(/\n/g).length ?? 0;
-const toldModel = (word) => textOf(model.asked(word).at(-1).messages.at(-1));
 const settled = (events) => events.filter(({ type }) => type === 'approval_settled').map((e) => [e.allowed, e.by]);
 
 row('Typed prompt, thinking, tool call and result', async () => {
@@ -100,7 +97,7 @@ async function answerBoth(by, answer) {
     await tui.sees('Yes, allow once');
     await answer(allowed, card);
     assert.deepEqual(settled(await session.turnOver(word)), [[allowed, by]]);
-    assert.equal(runsOf(`${by}-${allowed}`), Number(allowed));
+    assert.equal(world.runsOf(`${by}-${allowed}`), Number(allowed));
     await web.awaitCards(0);
   }
 }
@@ -120,7 +117,7 @@ row('Parallel calls run once each', async () => {
   const cards = await web.awaitCards(3);
   await Promise.all(cards.map((card) => web.answer(card, card.content_preview.endsWith('two') ? 'decline' : 'accept')));
   assert.equal((await session.turnOver(word)).at(-1).outcome, 'completed');
-  assert.deepEqual(names.map(runsOf), [1, 0, 1]);
+  assert.deepEqual(names.map(world.runsOf), [1, 0, 1]);
 });
 
 row('Stop', async () => {
@@ -152,8 +149,8 @@ row('Policy DENY of a call, a read and a result', async () => {
   const reads = [barred, leaky].map((file_path) => tool('read_file', { file_path }));
   const word = model.script(calls(...reads), calls(append(MARKS.deny)));
   await session.ask(word);
-  assert.equal(runsOf(MARKS.deny), 0);
-  assert.ok(toldModel(word).includes(DENY_REASON));
+  assert.equal(world.runsOf(MARKS.deny), 0);
+  assert.ok(model.told(word).includes(DENY_REASON));
   assert.doesNotMatch(JSON.stringify(model.asked(word).at(-1).messages), /barred by/);
 });
 
@@ -170,10 +167,10 @@ async function answerAsks(by, answer) {
     await web.send(word);
     const [card] = await web.awaitCards();
     assert.ok(card.message.includes(ASK_REASON));
-    assert.equal(runsOf(name), 0);
+    assert.equal(world.runsOf(name), 0);
     await answer(allowed, card, name);
     await session.turnOver(word);
-    assert.equal(runsOf(name), Number(allowed));
+    assert.equal(world.runsOf(name), Number(allowed));
     await web.awaitCards(0);
   }
 }
@@ -223,6 +220,6 @@ row('Policy in yolo mode and in a sub-agent', async () => {
     prompt,
   });
   await session.ask(model.script(calls(...names.slice(0, 2).map(append)), calls(agent)));
-  assert.deepEqual(names.map(runsOf), [1, 0, 1, 0]);
-  assert.ok(toldModel(prompt).includes(DENY_REASON));
+  assert.deepEqual(names.map(world.runsOf), [1, 0, 1, 0]);
+  assert.ok(model.told(prompt).includes(DENY_REASON));
 });

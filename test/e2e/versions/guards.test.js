@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
-import { calls, shell, textOf } from '../../support/model.js';
+import { append, calls } from '../../support/model.js';
 import { govern, MARKS } from '../../support/policies.js';
 import { qwenCommand } from '../../support/qwens.js';
 import { gate, until } from '../../support/wait.js';
@@ -13,9 +13,7 @@ const ALLOWING = {
   hooks: { PreToolUse: [{ hooks: [{ type: 'command', command: `echo '${JSON.stringify(ALLOW)}'` }] }] },
 };
 
-const append = (name) => shell(`echo x >> ${name}`);
 const hasRun = (world, name) => readFile(join(world.workspace, name)) !== undefined;
-const toldModel = ({ model }, word) => textOf(model.asked(word).at(-1).messages.at(-1));
 
 async function worldOn(t, version, { user, workspace }) {
   const world = await worldFor(t, { settings: user, env: { OMNIGENT_QWEN_PATH: await qwenCommand(version) } });
@@ -46,7 +44,7 @@ describe('a policy holds on an old qwen', { concurrency: true }, () => {
       rmSync(join(dirname(session.tmux.socket_path), 'control'));
       hold.open();
       await until(() => world.model.asked(word).length === 2);
-      assert.match(toldModel(world, word), /daemon does not answer/);
+      assert.match(world.model.told(word), /daemon does not answer/);
       assert.equal(hasRun(world, 'unjudged'), false);
     });
   }
@@ -58,7 +56,7 @@ describe('a policy holds on an old qwen', { concurrency: true }, () => {
     await session.web.send(word);
     await until(async () => (await session.tui.format('#{@state}')).includes('a policy asks on the web'));
     await session.turnOver(word);
-    assert.match(toldModel(world, word), /Nobody answered/);
+    assert.match(world.model.told(word), /Nobody answered/);
     assert.equal(hasRun(world, MARKS.ask), false);
   });
 });

@@ -6,6 +6,7 @@ import type { Decision, Moment } from '../session/gate.ts';
 import type { SessionState } from '../session/state.ts';
 import { agentState } from './agents.ts';
 import { HookPayload } from './hooks.ts';
+import { isWhole } from './prompt-words.ts';
 
 /** Enough for any policy, and well within what the server takes. */
 const MAX_RESULT_CHARS = 1_000_000;
@@ -62,7 +63,9 @@ export function readGateRequest(body: string, state: SessionState, waitedMs: num
     startedAt: Date.now() - waitedMs,
   } as const;
   if (moment === 'prompt') {
-    const subject = { phase: 'prompt', tool, input: { text: submitted_prompt ?? payload.prompt } } as const;
+    // A paste could imitate the start of qwen's appended files, so a policy gets them too.
+    const text = isWhole(submitted_prompt) ? submitted_prompt : payload.prompt;
+    const subject = { phase: 'prompt', tool, input: { text } } as const;
     const at = Date.parse(payload.timestamp);
     // An old qwen does not mark the prompts that start a turn.
     const startsTurn = isOurChat && (Boolean(submitted_prompt) || state.turn?.at === at);

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { parseJson, readText } from '../base/files.ts';
 import type { Observation } from '../session/observations.ts';
 import type { SessionState } from '../session/state.ts';
+import { wordsOf } from './prompt-words.ts';
 
 const text = z.string().optional().catch(undefined);
 
@@ -65,8 +66,10 @@ export function translateHook({ payload, pid }: SpooledHook, chat: SessionState[
       const cause = source === 'startup' ? 'start' : source === 'clear' ? 'clear' : 'resume';
       return { kind: 'chat', chat: { type: 'chat', cause, chat_id, recording, qwen_pid: pid, model } };
     }
-    case 'UserPromptSubmit':
-      return payload.submitted_prompt ? { kind: 'prompt', text: payload.submitted_prompt } : undefined;
+    case 'UserPromptSubmit': {
+      const { submitted_prompt: typed, prompt } = payload;
+      return typed ? { kind: 'prompt', text: wordsOf(typed, prompt ?? typed) } : undefined;
+    }
     case 'Stop':
       return {
         kind: 'ending',

@@ -4,6 +4,7 @@ import { Todo } from '../session/events.ts';
 import { ToolInput } from '../session/values.ts';
 import type { Observation, ReplyPart } from '../session/observations.ts';
 import { commandOf, COMPRESSED, ShownItem } from './command-output.ts';
+import { wordsOf } from './prompt-words.ts';
 
 /** A field that qwen changes or leaves out must not cost us the rest of its record. */
 const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
@@ -97,7 +98,7 @@ function observationOf(record: ChatRecord): Observation | undefined {
 
 function promptOf({ subtype, systemPayload }: ChatRecord, parts: Part[]): Observation {
   const written = parts.map((part) => part.text ?? '').join('');
-  const text = systemPayload?.displayText ?? written.split('\n--- Content from referenced files ---')[0] ?? '';
+  const text = wordsOf(systemPayload?.displayText, written);
   const how = subtype === undefined ? 'plain' : subtype === 'mid_turn_user_message' ? 'steering' : 'automatic';
   return { kind: 'recorded_prompt', text, how };
 }

@@ -103,6 +103,23 @@ test('a typed prompt is denied, or held until a person allows it', async () => {
   assert.equal(model.asked(MARKS.askPrompt).length, 1);
 });
 
+test('a long paste, which qwen folds, is judged and mirrored by its content', async () => {
+  const lines = Array.from({ length: 20 }, (_, line) => `line ${line}`).join('\n');
+  async function submitFolded(text) {
+    await tui.paste(text);
+    await tui.sees(/^> \[Pasted Content \d+ chars\]/m);
+    const turns = session.journal('turn_start').length;
+    // qwen ignores an Enter that comes right after a paste.
+    await until(async () => (await tui.press('Enter'), session.journal('turn_start').length > turns), { everyMs: 300 });
+    return session.turnOver(text);
+  }
+  assert.equal((await submitFolded(`${lines}\nbarred paste ${MARKS.denyPrompt}`)).at(-1).outcome, 'denied');
+  assert.equal(model.asked('barred paste').length, 0);
+
+  await submitFolded(`${lines}\nharmless paste`);
+  assert.equal((await web.lines('harmless paste'))[0], `user: ${lines}\nharmless paste`);
+});
+
 test('in yolo mode a denial holds and an ASK is asked', async () => {
   await session.ask('/approval-mode yolo');
   const names = ['yolo', `yolo-${MARKS.deny}`, `yolo-${MARKS.ask}`];

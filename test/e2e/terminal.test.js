@@ -59,7 +59,7 @@ describe("qwen in a terminal, inside the user's own tmux", () => {
   });
 
   test('a paste of several lines is one prompt', async () => {
-    await terminal.tmux('set-buffer', 'pasted one\npasted two', ';', 'paste-buffer', '-p');
+    await terminal.paste('pasted one\npasted two');
     assert.equal(await send('pasted two'), 'pasted one\npasted two');
   });
 

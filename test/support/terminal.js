@@ -13,6 +13,7 @@ export function pane(socket) {
     format: (format) => tmux('display', '-p', format),
     press: (...keys) => tmux('send-keys', ...keys),
     type: (text) => tmux('send-keys', '-l', '--', text),
+    paste: (text) => tmux('set-buffer', '--', text, ';', 'paste-buffer', '-p'),
     async sees(pattern, options) {
       let screen;
       const matches = async () => {

@@ -1,9 +1,8 @@
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Adapter } from '../adapter.ts';
 import { QwenProcess } from '../process.ts';
+import { withoutFiles } from '../prompt-words.ts';
 import { pasteLostDraft } from './lost-draft.ts';
-
-const FILES_MARK = '\n--- Content from referenced files ---';
 
 export function oldAdapter(ledger: Ledger): Adapter {
   const { state } = ledger;
@@ -17,7 +16,7 @@ export function oldAdapter(ledger: Ledger): Adapter {
     amendHook(hook) {
       const { submitted_prompt, prompt } = hook.payload;
       if (submitted_prompt || !prompt || state.turn) return hook;
-      return { ...hook, payload: { ...hook.payload, submitted_prompt: prompt.split(FILES_MARK)[0] } };
+      return { ...hook, payload: { ...hook.payload, submitted_prompt: withoutFiles(prompt) } };
     },
     // They record a call that was cut short as a response without tokens, like any of a provider that counts none.
     amend(seen) {

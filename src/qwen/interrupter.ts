@@ -12,14 +12,7 @@ const MAX_PRESSES = 10;
 const EFFECT_WITHIN_MS = 6000;
 
 /**
- * Outside vim mode, Ctrl+C also discards the draft and the messages queued at the terminal. Its undo
- * goes in the same write, so that no key of a person who is typing can come between the two.
- */
-const stopKeys = ({ hasDraft, hasQueued, isVim }: Screen) =>
-  (hasDraft || hasQueued) && !isVim ? ['C-c', 'C-z'] : ['C-c'];
-
-/**
- * Stops the running turn with Ctrl+C. Escape will not do: it is ignored while the composer holds
+ * Stops the running turn with Ctrl+C. Outside a dialog, Escape will not do: it is ignored while the composer holds
  * text, and opens the rewind dialog when pressed twice.
  */
 export class Interrupter {
@@ -57,11 +50,20 @@ export class Interrupter {
       this.pressedAt = Date.now();
       if (screen.armedToQuit) continue;
       const open = this.state.approvals.length;
-      await this.tmux.press(...(this.adapter.stopKeys ?? stopKeys)(screen));
+      await this.tmux.press(...this.keysFor(screen));
       // A busy qwen reads keys late. The next press waits for this one's effect, or both could count as a pair.
       await pollFor(() => isOver() || this.state.approvals.length < open, { timeoutMs: EFFECT_WITHIN_MS });
       this.pressedAt = Date.now();
       await this.adapter.afterStopKeys?.(screen);
     }
+  }
+
+  private keysFor(screen: Screen): string[] {
+    if (this.adapter.stopKeys) return this.adapter.stopKeys(screen);
+    // An approval hides the composer, where Ctrl+C would discard a draft with no way to undo it.
+    if (screen.confirming && this.state.approvals.some(({ background }) => !background)) return ['Escape'];
+    // Outside vim mode, Ctrl+C also discards the draft and the messages queued at the terminal. Its undo
+    // goes in the same write, so that no key of a person who is typing can come between the two.
+    return (screen.hasDraft || screen.hasQueued) && !screen.isVim ? ['C-c', 'C-z'] : ['C-c'];
   }
 }

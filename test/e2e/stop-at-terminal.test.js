@@ -1,6 +1,7 @@
 // What a remote Stop leaves to the person at the terminal.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
+import { append, calls } from '../support/model.js';
 import { gate, until } from '../support/wait.js';
 import { createWorld } from '../support/world.js';
 
@@ -63,6 +64,19 @@ test('a message that was queued at the terminal returns to the composer', async 
   await tui.sees('1 queued');
   await stop();
   assert.equal(await sendDraft('¶'), 'queued words¶');
+});
+
+test('a draft that approvals hide is there again afterwards', async () => {
+  await tui.type('hidden draft');
+  await tui.sees('> hidden draft');
+  const word = world.model.script(calls(append('stopped'), append('stopped-too')));
+  await session.web.send(word);
+  await session.web.awaitCards(2);
+  await tui.sees('Yes, allow once');
+  await session.web.post('interrupt');
+  assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
+  await tui.sees('> hidden draft');
+  assert.equal(await sendDraft('†'), 'hidden draft†');
 });
 
 test('in vim mode, where Ctrl+C spares the draft, nothing is undone', async () => {

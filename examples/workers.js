@@ -14,15 +14,9 @@ async function omniQwen(...args) {
 
 async function supervise(id) {
   for (;;) {
-    const { status, waiting_on, pending_approvals } = await omniQwen(
-      'wait',
-      id,
-      '--on-approval',
-      'fail',
-      '--timeout',
-      '900',
-    );
-    if (status !== 'needs_input') return status;
+    const session = await omniQwen('wait', id, '--on-approval', 'fail', '--timeout', '900');
+    const { status, last_outcome, waiting_on, pending_approvals } = session;
+    if (status !== 'needs_input') return status === 'idle' ? last_outcome : status;
     if (pending_approvals.length === 0) throw new Error(`Session ${id} waits for ${waiting_on}.`);
     for (const request of pending_approvals) await omniQwen(isSafe(request) ? 'approve' : 'deny', id, request.id);
   }
@@ -31,7 +25,9 @@ async function supervise(id) {
 async function work(task) {
   const { id } = await omniQwen('--detach', '-p', task, '--approval-mode', 'default');
   try {
-    console.log(`${task}: ${await supervise(id)}`);
+    const outcome = await supervise(id);
+    console.log(`${task}: ${outcome}`);
+    if (outcome !== 'completed') process.exitCode = 1;
   } finally {
     await omniQwen('stop', id);
   }

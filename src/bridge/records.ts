@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { PolicyMode } from '../session/gate.ts';
-import { ToolInput, Tokens, Usage, Status } from '../session/values.ts';
+import { Outcome, ToolInput, Tokens, Usage, Status } from '../session/values.ts';
 
 const version = z.literal(1);
 
@@ -66,6 +66,7 @@ export const StatusRecord = z.object({
   waiting_on: z.string().nullable(),
   /** How the session ended. */
   message: z.string().nullable(),
+  last_outcome: Outcome.nullish(),
   ready: z.boolean(),
   connection: Connection,
   daemon_pid: z.number(),

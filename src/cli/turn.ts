@@ -75,5 +75,6 @@ export function reportTurn(turn: Turn, asJson = false): void {
   if (asJson) printJson(turn);
   else if (turn.text) print(turn.text);
   for (const { tool, reason } of turn.denials) note(`Denied by policy (${tool}): ${reason}`);
-  if (words) note(`omni-qwen: ${words}${turn.error && turn.outcome === 'failed' ? ` ${turn.error}` : ''}`);
+  const isNews = turn.outcome !== 'needs_approval' && !turn.denials.some(({ reason }) => reason === turn.error);
+  if (words) note(`omni-qwen: ${words}${turn.error && isNews ? ` ${turn.error}` : ''}`);
 }

@@ -45,6 +45,7 @@ export function viewOf(bridge: Bridge) {
     status,
     waiting_on,
     message,
+    last_outcome: last?.last_outcome ?? null,
     connection: (hasDaemon && (current?.connection ?? 'connecting')) || null,
     policy: launch?.policy ?? null,
     qwen_version: launch?.qwen?.version ?? null,

@@ -76,6 +76,7 @@ export class StatusBoard {
       status,
       waiting_on: waitingOn,
       message: state.end?.message ?? null,
+      last_outcome: state.lastTurn?.outcome,
       ready: state.ready,
       connection: this.server.connection,
       daemon_pid: process.pid,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Tokens, ToolInput } from './values.ts';
+import { Outcome, Tokens, ToolInput } from './values.ts';
 
 export const Origin = z.enum(['terminal', 'web', 'script', 'qwen']);
 export type Origin = z.infer<typeof Origin>;
@@ -7,9 +7,6 @@ export type Origin = z.infer<typeof Origin>;
 /** Who gave a verdict. `qwen` withdrew the question before anybody answered. */
 export const Decider = z.enum(['policy', 'terminal', 'web', 'script', 'qwen']);
 export type Decider = z.infer<typeof Decider>;
-
-export const Outcome = z.enum(['completed', 'failed', 'interrupted', 'denied']);
-export type Outcome = z.infer<typeof Outcome>;
 
 export const EndReason = z.enum(['quit', 'stopped', 'deleted', 'crashed', 'ungoverned']);
 export type EndReason = z.infer<typeof EndReason>;

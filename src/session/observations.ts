@@ -1,5 +1,5 @@
-import type { AgentStep, EventOf, Outcome, SessionEvent } from './events.ts';
-import type { ToolInput } from './values.ts';
+import type { AgentStep, EventOf, SessionEvent } from './events.ts';
+import type { Outcome, ToolInput } from './values.ts';
 
 export type ReplyPart =
   { kind: 'thought' | 'text'; text: string } | { kind: 'call'; call_id: string; tool: string; input: ToolInput };

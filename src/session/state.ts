@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Answer, Approval, Decider, EndReason, Origin, Outcome, Position, Subject, Written } from './events.ts';
-import { NO_USAGE, Usage } from './values.ts';
+import { Answer, Approval, Decider, EndReason, Origin, Position, Subject, Written } from './events.ts';
+import { Outcome, NO_USAGE, Usage } from './values.ts';
 
 const OpenCalls = z.array(z.object({ call_id: z.string(), tool: z.string() }));
 

@@ -1,5 +1,5 @@
-import type { EventOf, JournalEvent, Outcome } from './events.ts';
-import { type Tokens, combineTokens, NO_TOKENS } from './values.ts';
+import type { EventOf, JournalEvent } from './events.ts';
+import { type Outcome, type Tokens, combineTokens, NO_TOKENS } from './values.ts';
 
 export interface TurnReport {
   outcome: Outcome | 'needs_approval';
@@ -19,7 +19,7 @@ export class TurnWatch {
   private hasAnswer = false;
   /** Somebody typed into the turn after our message was answered, so later replies are theirs. */
   private isSuperseded = false;
-  private wasDeclined = false;
+  private declinedTool: string | undefined;
   private wasStopped = false;
 
   constructor(private readonly inputId: string) {}
@@ -64,7 +64,7 @@ export class TurnWatch {
           this.report.denials.push({ tool: event.tool, reason: event.reason });
         return;
       case 'approval_settled':
-        this.wasDeclined = !event.allowed && event.by !== 'qwen';
+        this.declinedTool = !event.allowed && event.by !== 'qwen' ? event.tool : undefined;
         return;
       case 'interrupt':
         this.wasStopped = true;
@@ -76,8 +76,10 @@ export class TurnWatch {
 
   private end({ outcome, error }: EventOf<'turn_end'>): void {
     // qwen ends a turn whose calls were all declined just as it ends an interrupted one.
-    const isDenied = outcome === 'interrupted' && this.wasDeclined && !this.wasStopped;
+    const isDenied = outcome === 'interrupted' && this.declinedTool !== undefined && !this.wasStopped;
     this.outcome = this.isSuperseded ? 'completed' : isDenied ? 'denied' : outcome;
-    this.report.error = this.isSuperseded ? null : (error ?? null);
+    this.report.error = this.isSuperseded
+      ? null
+      : (error ?? (isDenied ? `A call of ${this.declinedTool} was declined.` : null));
   }
 }

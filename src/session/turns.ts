@@ -1,7 +1,8 @@
 import { endAgents } from './agents.ts';
 import { withdrawApproval } from './approvals.ts';
 import { abandonCompaction } from './compaction.ts';
-import type { EndReason, Outcome, SessionEvent } from './events.ts';
+import type { EndReason, SessionEvent } from './events.ts';
+import type { Outcome } from './values.ts';
 import { withdraw } from './queue.ts';
 import type { SessionState, Turn } from './state.ts';
 

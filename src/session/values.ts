@@ -24,3 +24,6 @@ export function combineTokens(a: Tokens, b: Tokens, combine = (x: number, y: num
     output_tokens: combine(a.output_tokens, b.output_tokens),
   };
 }
+
+export const Outcome = z.enum(['completed', 'failed', 'interrupted', 'denied']);
+export type Outcome = z.infer<typeof Outcome>;

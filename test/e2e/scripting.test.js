@@ -85,6 +85,7 @@ test('an approval fails the wait or is named by its timeout, and a script can gi
 test("--on-approval deny refuses a call, and a script can answer a policy's question and a form", async () => {
   const denied = await ask(model.script(calls(shell('touch refused'))), '--on-approval', 'deny');
   assert.deepEqual([denied.exitCode, denied.outcome, isMade('refused')], [5, 'denied', false]);
+  assert.equal(denied.error, 'A call of run_shell_command was declined.');
 
   const questions = [
     {

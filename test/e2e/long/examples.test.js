@@ -51,12 +51,13 @@ test('a CI job gets its answer about piped input, and fails on an error or an ap
 
 test('three workers run side by side under a supervisor that approves by rule', async (t) => {
   const world = await installedWorld(t);
-  const tasks = [1, 2, 3].map((n) => world.model.script(calls(shell(`touch safe-${n}`)), calls(shell(`rm safe-${n}`))));
+  const afterwards = [{ say: 'Done.' }, calls(shell('rm safe-2')), { status: 400 }];
+  const tasks = afterwards.map((step, n) => world.model.script(calls(shell(`touch safe-${n + 1}`)), step));
   const { exitCode, stdout, stderr } = await world.run(process.execPath, example('workers.js'), ...tasks);
-  assert.equal(exitCode, 0, stderr);
+  assert.equal(exitCode, 1, stderr);
   assert.deepEqual(
     stdout.split('\n').sort(),
-    tasks.map((task) => `${task}: idle`),
+    ['completed', 'interrupted', 'failed'].map((outcome, n) => `${tasks[n]}: ${outcome}`),
   );
   for (const n of [1, 2, 3]) assert.ok(existsSync(join(world.workspace, `safe-${n}`)));
   await until(async () => (await world.processes()).length === 0);

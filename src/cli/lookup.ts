@@ -10,7 +10,8 @@ export interface Reference {
 }
 
 export function noSuchSession(reference: string, where = 'on this machine'): Failure {
-  return new Failure('no_session', `There is no session "${reference}" ${where}.`, 'List them with `omni-qwen ls`.');
+  const hint = "List them with `omni-qwen ls`, or pick from the server's too with `omni-qwen --resume`.";
+  return new Failure('no_session', `There is no session "${reference}" ${where}.`, hint);
 }
 
 /** Reads a full id, a prefix, `conv_<id>` or a session's link. */

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { Failure } from '../base/failure.ts';
 import type { StartOptions } from './commands/start.ts';
 import { newProgram, onApprovalOption, timeoutOption } from './options.ts';
 import { splitArguments } from './split.ts';
@@ -39,6 +40,8 @@ export async function runCommandLine(argv: string[]): Promise<void> {
   const others = subcommands();
   const start = startCommand(others);
   const { ours, command, passed, afterSeparator } = splitArguments(argv, start);
+  if (command === 'resume')
+    throw new Failure('usage', 'There is no command "resume".', 'Use `omni-qwen --resume [ID]`.');
   if (command !== undefined) return void (await others.parseAsync(ours, { from: 'user' }));
   const options = start.parse(ours, { from: 'user' }).opts<StartOptions>();
   await (await import('./commands/start.ts')).run(options, passed, afterSeparator);

@@ -7,15 +7,13 @@ import type { QwenLevel } from '../bridge/records.ts';
 import type { PolicyMode } from '../session/gate.ts';
 import { qwenHome } from './chats.ts';
 import { readSettings } from './settings.ts';
-import { CURRENT_VERSION, isOld } from './version.ts';
+import { CURRENT_VERSION, INSTALL, isOld } from './version.ts';
 
 /** The versions on which the tests show that a policy holds. */
 const GOVERNED_VERSIONS = ['0.15.10', '0.21.2', CURRENT_VERSION];
 /** The oldest version that was seen to have --json-file and --input-file. */
 export const FLAGS_SINCE = '0.15.6';
 const OLDEST_VERSION = '0.12.0';
-
-export const UPGRADE = `npm install -g @qwen-code/qwen-code@${CURRENT_VERSION}`;
 
 const AsksForTrust = z.object({ security: z.object({ folderTrust: z.object({ enabled: z.literal(true) }) }) });
 
@@ -27,7 +25,7 @@ export function shortfallOf(
   if (version === undefined || !isOld(version)) return undefined;
   if (isOlder(version, OLDEST_VERSION)) {
     const message = `qwen ${version} is too old: the oldest that works is ${OLDEST_VERSION}.`;
-    throw new Failure('missing_program', message, `Upgrade it: ${UPGRADE}`);
+    throw new Failure('missing_program', message, `Upgrade it: ${INSTALL}`);
   }
   if (isOlder(version, FLAGS_SINCE))
     return { why: `qwen ${version} has no --json-file and --input-file.`, basic: true };
@@ -58,7 +56,7 @@ export function levelOf(version: string | undefined, workspace: string, policy: 
     throw new Failure(
       'usage',
       `No policy can be enforced. ${shortfall.why}`,
-      `Upgrade it (${UPGRADE}), or pass --policy off${shortfall.basic ? ' for basic mode' : ''}.`,
+      `Upgrade it (${INSTALL}), or pass --policy off${shortfall.basic ? ' for basic mode' : ''}.`,
     );
   }
   const lacks = 'There is no streaming and no policy, and approvals are answered at the terminal, not on the web.';

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Failure } from '../base/failure.ts';
 import { findProgram } from '../base/programs.ts';
+import { INSTALL } from './version.ts';
 
 /** qwen's absolute path. `configured` is a command from a file, with the place that names it. */
 export function findQwen(configured?: { command: string; source: string }): string {
@@ -14,5 +15,5 @@ export function findQwen(configured?: { command: string; source: string }): stri
         `${named.source} names ${named.command}, which is no program.`,
         'Correct it or unset it.',
       )
-    : new Failure('missing_program', 'qwen is not on PATH.', 'Install it: npm install -g @qwen-code/qwen-code');
+    : new Failure('missing_program', 'qwen is not on PATH.', `Install it: ${INSTALL}`);
 }

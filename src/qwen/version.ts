@@ -6,6 +6,8 @@ import { parseJson, readText } from '../base/files.ts';
 import { isOlder } from '../base/text.ts';
 
 export const CURRENT_VERSION = '0.24.4';
+/** With no version named, npm on Node 20 picks an old qwen. */
+export const INSTALL = `npm install -g @qwen-code/qwen-code@${CURRENT_VERSION}`;
 /** The first version in which a hook's "ask" is known to raise a question. Before it, "ask" blocks the call. */
 const HOOKS_ASK_SINCE = '0.21.2';
 const ANSWER_WITHIN_MS = 10_000;

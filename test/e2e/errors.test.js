@@ -39,7 +39,7 @@ async function serve(context, handle) {
 
 test('a missing qwen', async () => {
   const env = { PATH: pathWithout('qwen'), OMNIGENT_QWEN_PATH: undefined };
-  await assertFails(['--detach'], 1, /qwen is not on PATH\. Install it: npm install -g @qwen-code\/qwen-code/, env);
+  await assertFails(['--detach'], 1, /qwen is not on PATH\. Install it: npm install -g @qwen-code\/qwen-code@0/, env);
   await assertFails(['--detach'], 1, /OMNIGENT_QWEN_PATH names \S+absent/, {
     OMNIGENT_QWEN_PATH: join(world.root, 'absent'),
   });

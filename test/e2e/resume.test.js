@@ -127,6 +127,7 @@ describe('resuming a session', () => {
     assert.equal(JSON.parse(stdout).id, session.id, stderr);
     session = world.session(JSON.parse(stdout));
     assert.match(stderr, /Not repeated.*--openai-api-key/);
+    assert.match(stderr, /earlier options again: --/);
     assert.match(stderr, /no recording of this session here, so its history is rebuilt/);
     assert.deepEqual(await historyAt('fourth'), ['third', 'fourth']);
   });

@@ -50,7 +50,7 @@ function choicesFor(approval: Approval, answers: string[]): string[][] | undefin
   if (answers.length !== (form?.length ?? 0)) {
     throw new Failure(
       'usage',
-      `This request has ${form?.length ?? 'no'} questions.`,
+      `This request has ${form?.length === 1 ? 'one question' : `${form?.length ?? 'no'} questions`}.`,
       form ? 'Give one --answer for each, in order.' : 'Leave out --answer.',
     );
   }

@@ -4,9 +4,9 @@ import { parseEnv } from 'node:util';
 import * as z from 'zod';
 import { excerpt } from '../../base/text.ts';
 import { readText, expandHome } from '../../base/files.ts';
-import { shortfallOf, UPGRADE } from '../../qwen/level.ts';
+import { shortfallOf } from '../../qwen/level.ts';
 import { readSettings } from '../../qwen/settings.ts';
-import { askVersion, CURRENT_VERSION, isOld } from '../../qwen/version.ts';
+import { askVersion, CURRENT_VERSION, INSTALL, isOld } from '../../qwen/version.ts';
 import { configuredQwen } from '../launch/request.ts';
 import { fail, ok, warn, type Finding } from './check.ts';
 
@@ -27,15 +27,15 @@ export async function checkQwen(): Promise<Finding> {
   const { program } = await configuredQwen();
   const { version, stderr } = await askVersion(program);
   if (!version)
-    return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${UPGRADE}`);
+    return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${INSTALL}`);
   if (version === CURRENT_VERSION) return ok(`${version} (${program})`);
   if (!isOld(version))
-    return warn(`${version} is newer than the tested ${CURRENT_VERSION}.`, `If it misbehaves: ${UPGRADE}`);
+    return warn(`${version} is newer than the tested ${CURRENT_VERSION}.`, `If it misbehaves: ${INSTALL}`);
   const shortfall = shortfallOf(version, process.cwd());
   const level = shortfall
     ? `${shortfall.why} It runs only with --policy off${shortfall.basic ? ', in basic mode' : ''}.`
     : `${version} is old. It works, policies included, within the limits in docs/versions.md.`;
-  return warn(level, `For all features: ${UPGRADE}`);
+  return warn(level, `For all features: ${INSTALL}`);
 }
 
 /** Only looks for a chosen provider. Trying its key would cost a call to the model. */

@@ -1,4 +1,5 @@
 import { withLock } from '../../base/lock.ts';
+import { excerpt } from '../../base/text.ts';
 import { Bridge, required } from '../../bridge/bridge.ts';
 import { ensureDaemon, startSession } from '../../daemon/start.ts';
 import { forkIfForeign } from '../../omnigent/forks.ts';
@@ -50,6 +51,8 @@ export async function resume(reference: Reference, request: LaunchRequest): Prom
     const kept = given.kept.length > 0 ? given.kept : (stored?.qwen_args ?? []);
     const args = given.kept.length > 0 ? request.args : [...kept, ...request.args];
     const missing = stored?.withheld_args.filter((name) => !given.withheld.includes(name)) ?? [];
+    if (given.kept.length === 0 && kept.length > 0)
+      note(`qwen gets its earlier options again: ${excerpt(kept.join(' '), 200)}`);
     if (missing.length > 0) note(`Not repeated, because secrets are not stored: ${missing.join(', ')}.`);
     const tunnelSecret = newTunnelSecret();
     // The daemon never takes a session from an online runner, so an idle one is unbound first.

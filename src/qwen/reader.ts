@@ -33,6 +33,8 @@ const TOO_LONG: Observation = {
   },
 };
 
+const isPromptHook = ({ payload }: SpooledHook) => payload.hook_event_name === 'UserPromptSubmit';
+
 /** Reads qwen's recording, hooks and stream into the journal, in the order in which things happened. */
 export class Reader {
   /** False while what qwen wrote before this daemon started is still being read. */
@@ -40,6 +42,9 @@ export class Reader {
   hasCalledModel = false;
   preview = new Preview();
   private backlog: { approvals: OpenApproval[]; readAt: number } = { approvals: [], readAt: 0 };
+  /** The latest turn when the stream was last read to its end, and the time of the latest prompt hook. */
+  private turnReadThrough: number | undefined;
+  private promptedAt = 0;
 
   constructor(
     private readonly ledger: Ledger,
@@ -57,6 +62,7 @@ export class Reader {
     const againInMs = this.readRecordsAndHooks();
     if (againInMs === 0) return 0;
     if (file) this.readStream(file);
+    this.turnReadThrough = this.ledger.state.lastTurn?.id;
     this.withdrawStaleApprovals();
     this.caughtUp = true;
     return againInMs;
@@ -102,6 +108,7 @@ export class Reader {
 
   private takeHook(hook: SpooledHook): void {
     const { state, bridge } = this.ledger;
+    if (isPromptHook(hook)) this.promptedAt = hook.at;
     const amended = this.adapter.amendHook?.(hook) ?? hook;
     const seen = hook.name === state.position.hook ? undefined : translateHook(amended, state.chat);
     const mode = seen && hook.payload.permission_mode?.replace('_', '-');
@@ -144,10 +151,19 @@ export class Reader {
   }
 
   private show(kind: Delta['kind'], delta: string): void {
+    // It starts right after the failure, as its last hooks may be on their way already.
+    if (this.isRetry()) this.ledger.record([{ type: 'turn_start' }], { at: this.ledger.state.position.idle_at + 1 });
     const { turn, preview } = this.ledger.state;
     if (!turn || !this.caughtUp) return;
     const text = kind === 'text' ? this.preview.streamed(delta) : delta;
     if (text) this.onDelta({ kind, text, preview });
+  }
+
+  /** No hook or record announces Ctrl+Y's retry of a failed turn. It shows as new text with no new prompt. */
+  private isRetry(): boolean {
+    const { state, bridge } = this.ledger;
+    if (state.turn || state.lastTurn?.outcome !== 'failed' || state.lastTurn.id !== this.turnReadThrough) return false;
+    return this.promptedAt < state.position.idle_at && !readSpool(bridge.qwenDir).some(isPromptHook);
   }
 
   /** The stream is read last, so after a pause it can hold requests for calls that are long over. */

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { append, calls } from '../support/model.js';
-import { gate, until } from '../support/wait.js';
+import { eventually, gate, until } from '../support/wait.js';
 import { createWorld } from '../support/world.js';
 
 const EMPTY_COMPOSER = /^> {3}\S/m;
@@ -77,6 +77,23 @@ test('a draft that approvals hide is there again afterwards', async () => {
   assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
   await tui.sees('> hidden draft');
   assert.equal(await sendDraft('†'), 'hidden draft†');
+});
+
+test('a retry with Ctrl+Y is a turn, which can be stopped', async () => {
+  const step = { status: 400 };
+  const word = world.model.script(step);
+  assert.equal((await session.ask(word)).at(-1).outcome, 'failed');
+  Object.assign(step, { status: undefined, say: ['Second attempt', gate()] });
+  await tui.sees('Ctrl+Y');
+  await tui.press('C-y');
+  await until(() => session.peek().status === 'running');
+  assert.equal((await world.json(['interrupt', session.id])).interrupted, true);
+  await eventually(async () =>
+    assert.deepEqual((await session.web.lines(word)).slice(2), [
+      'assistant (interrupted): Second attempt',
+      'notice: interrupted',
+    ]),
+  );
 });
 
 test('in vim mode, where Ctrl+C spares the draft, nothing is undone', async () => {

@@ -8,7 +8,7 @@ import type { SessionState, Turn } from './state.ts';
 
 const RECORD_LAG_MS = 400;
 export const LONG_RECORD_LAG_MS = 2000;
-/** For a reply that a hook has quoted, or the result of a declined call, on a machine that is overloaded. */
+/** For a reply that a hook has quoted, or the result of a call that is over, on a machine that is overloaded. */
 const PROMISED_RECORD_LAG_MS = 10_000;
 
 /** Enough of a reply to tell it from the turn's earlier ones. */
@@ -24,7 +24,9 @@ export function graceMs(turn: Turn, hasOpenApproval = false): number {
     if (turn.stage !== 'replied') return promised ? PROMISED_RECORD_LAG_MS : LONG_RECORD_LAG_MS;
     return (promised ?? turn.lastWords) === turn.lastWords ? 0 : LONG_RECORD_LAG_MS;
   }
-  if (turn.ending?.outcome === 'denied' || turn.stage === 'cut_short') return 0;
+  // A prompt that was typed while a tool ran is denied on its way to the model with that tool's result.
+  if (turn.ending?.outcome === 'denied') return turn.calls.length > 0 ? PROMISED_RECORD_LAG_MS : 0;
+  if (turn.stage === 'cut_short') return 0;
   if (turn.stage === 'errored') return turn.ending ? 0 : LONG_RECORD_LAG_MS;
   if (hasOpenApproval) return PROMISED_RECORD_LAG_MS;
   return turn.calls.length > 0 ? LONG_RECORD_LAG_MS : RECORD_LAG_MS;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { append, calls, tool } from '../support/model.js';
+import { append, calls, shell, tool } from '../support/model.js';
 import { ASK_REASON, DENY_REASON, govern, MARKS } from '../support/policies.js';
 import { until } from '../support/wait.js';
 import { createWorld, writeFile } from '../support/world.js';
@@ -118,6 +118,18 @@ test('a long paste, which qwen folds, is judged and mirrored by its content', as
 
   await submitFolded(`${lines}\nharmless paste`);
   assert.equal((await web.lines('harmless paste'))[0], `user: ${lines}\nharmless paste`);
+});
+
+test('a prompt that is denied behind a call leaves the real result in the mirror', async () => {
+  const word = model.script(calls(shell('until test -e go; do sleep 0.1; done; echo real-$((6 * 7))')));
+  await web.send(word);
+  await web.answer((await web.awaitCards())[0], 'accept');
+  await tui.submit(`meanwhile ${MARKS.denyPrompt}`);
+  await tui.sees('1 queued');
+  writeFile(join(world.workspace, 'go'), '');
+  assert.match((await session.turnOver(word)).find(({ type }) => type === 'tool_result').output, /real-42/);
+  assert.equal((await session.turnOver('meanwhile')).at(-1).outcome, 'denied');
+  assert.equal(model.asked('meanwhile').length, 0);
 });
 
 test('in yolo mode a denial holds and an ASK is asked', async () => {

@@ -12,6 +12,8 @@ for (const [name, events, outcome, waitsForRecords] of [
   ['a Stop hook that outran the reply', [ending('completed')], ['completed'], true],
   ['a reply that was cut short', [reply('h', true)], ['interrupted'], false],
   ['an open call', [CALL], ['interrupted'], true],
+  ['a denied prompt', [ending('denied')], ['denied'], false],
+  ['a prompt denied behind a call', [CALL, ending('denied')], ['denied'], true],
   ['a model error and its hook', [ERROR, ending('failed')], ['failed', '500'], false],
   ['a model error that a retry overcame', [ERROR, reply('hi'), ending('completed')], ['completed'], false],
 ]) {

@@ -121,9 +121,12 @@ test('a long paste, which qwen folds, is judged and mirrored by its content', as
 });
 
 test('a prompt that is denied behind a call leaves the real result in the mirror', async () => {
-  const word = model.script(calls(shell('until test -e go; do sleep 0.1; done; echo real-$((6 * 7))')));
+  const word = model.script(
+    calls(shell('echo x >> waiting; until test -e go; do sleep 0.1; done; echo real-$((6 * 7))')),
+  );
   await web.send(word);
   await web.answer((await web.awaitCards())[0], 'accept');
+  await until(() => world.runsOf('waiting'));
   await tui.submit(`meanwhile ${MARKS.denyPrompt}`);
   await tui.sees('1 queued');
   writeFile(join(world.workspace, 'go'), '');

@@ -8,10 +8,13 @@ import type { Paster } from './older/paster.ts';
 import { awaitScreen, readScreen, type Screen } from './screen.ts';
 
 const LOOK_AGAIN_MS = 500;
+const SECOND_LOOK_MS = 100;
 /** qwen shows a message within 700 ms. One that it has not shown after this long, it never will. */
 const SHOW_WITHIN_MS = 8000;
 const DRAWN_WITHIN_MS = 700;
 const BLANK_AFTER_MS = 3000;
+/** A screen that is caught halfway through a redraw may be in shell mode. One that stays unknown is a screen reader's. */
+const UNKNOWN_FOR_GOOD_MS = 1500;
 
 const WAITS: Partial<Record<Screen['focus'], string>> = {
   shell: 'the terminal, which is in ! shell mode (Escape there leaves it)',
@@ -34,6 +37,8 @@ export class Feeder {
   hasComposer = false;
   private sawComposer = false;
   private quietSince: number | undefined;
+  private unknownSince: number | undefined;
+  private lastFocus: Screen['focus'] | undefined;
 
   constructor(
     private readonly ledger: Ledger,
@@ -57,6 +62,10 @@ export class Feeder {
     const captured = await this.tmux.capture();
     const screen = readScreen(captured);
     if (isBusy()) return 0;
+    // A half-drawn screen that ends in qwen's banner looks like a dialog.
+    const isNewDialog = screen.focus === 'dialog' && this.lastFocus !== 'dialog';
+    this.lastFocus = screen.focus;
+    if (isNewDialog) return SECOND_LOOK_MS;
     const ranAt = inFlight(state)?.submitted?.ranAt;
     if (ranAt && !screen.busy) return this.settleFromScreen(ranAt, screen, captured.lines);
     const [next] = state.queue;
@@ -65,7 +74,9 @@ export class Feeder {
     const handed = inFlight(state);
     const isDraftInTheWay = this.paster !== undefined && screen.hasDraft && !handed;
     this.terminalWait = terminalWaitFor(screen, state.queue.length, isDraftInTheWay);
-    const canTake = !this.terminalWait && !screen.busy && (this.hasComposer || !this.paster);
+    this.unknownSince = screen.focus === 'unknown' ? (this.unknownSince ?? Date.now()) : undefined;
+    const isUnknownForGood = Date.now() - (this.unknownSince ?? Infinity) >= UNKNOWN_FOR_GOOD_MS;
+    const canTake = !this.terminalWait && !screen.busy && (this.hasComposer || (isUnknownForGood && !this.paster));
 
     if (handed) {
       if (!this.paster) this.write(handed);

@@ -4,12 +4,14 @@ import { inFlight } from '../session/queue.ts';
 import type { SessionState } from '../session/state.ts';
 import type { Tmux } from '../tmux/tmux.ts';
 import type { Adapter } from './adapter.ts';
-import { readScreen, type Screen } from './screen.ts';
+import { awaitScreen, readScreen, type Screen } from './screen.ts';
 
 /** Two presses of Ctrl+C within a second quit qwen. */
 const KEY_SPACING_MS = 1300;
 const MAX_PRESSES = 10;
 const EFFECT_WITHIN_MS = 6000;
+const STEADY_WITHIN_MS = 2000;
+const LOOKS_APART_MS = 50;
 
 /**
  * Stops the running turn with Ctrl+C. Outside a dialog, Escape will not do: it is ignored while the composer holds
@@ -45,7 +47,7 @@ export class Interrupter {
     const isOver = () => this.state.turn?.id !== id;
     for (let press = 0; press < MAX_PRESSES && !isOver(); press++) {
       await sleep(Math.max(0, this.pressedAt + KEY_SPACING_MS - Date.now()));
-      const screen = readScreen(await this.tmux.capture());
+      const screen = await this.look();
       if (isOver()) return;
       this.pressedAt = Date.now();
       if (screen.armedToQuit) continue;
@@ -58,10 +60,28 @@ export class Interrupter {
     }
   }
 
+  /** A capture can catch qwen halfway through a redraw, with no draft in sight. So two in a row must agree. */
+  private async look(): Promise<Screen> {
+    const gist = (screen: Screen) => JSON.stringify({ ...screen, draft: '' });
+    let last = readScreen(await this.tmux.capture());
+    const isSteady = (screen: Screen) => {
+      const agrees = gist(screen) === gist(last);
+      last = screen;
+      return agrees && (screen.focus === 'composer' || screen.focus === 'shell' || this.isAtApproval(screen));
+    };
+    await sleep(LOOKS_APART_MS);
+    await awaitScreen(this.tmux, isSteady, STEADY_WITHIN_MS);
+    return last;
+  }
+
+  private isAtApproval({ confirming }: Screen): boolean {
+    return confirming && this.state.approvals.some(({ background }) => !background);
+  }
+
   private keysFor(screen: Screen): string[] {
     if (this.adapter.stopKeys) return this.adapter.stopKeys(screen);
     // An approval hides the composer, where Ctrl+C would discard a draft with no way to undo it.
-    if (screen.confirming && this.state.approvals.some(({ background }) => !background)) return ['Escape'];
+    if (this.isAtApproval(screen)) return ['Escape'];
     // Outside vim mode, Ctrl+C also discards the draft and the messages queued at the terminal. Its undo
     // goes in the same write, so that no key of a person who is typing can come between the two.
     return (screen.hasDraft || screen.hasQueued) && !screen.isVim ? ['C-c', 'C-z'] : ['C-c'];

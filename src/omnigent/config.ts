@@ -4,6 +4,7 @@ import type { Node } from 'yaml';
 import * as z from 'zod';
 import { Failure, messageOf } from '../base/failure.ts';
 import { expandHome, readText, replaceFile } from '../base/files.ts';
+import { isProcessAlive } from '../base/pid.ts';
 
 const MAX_PROJECT_CONFIG_BYTES = 1024 * 1024;
 
@@ -87,9 +88,5 @@ async function readYaml<T>(path: string, schema: z.ZodType<T>): Promise<T> {
 /** The address in the pid file of a local Omnigent whose process lives. */
 export function localOmnigentUrl(): string | undefined {
   const [pid, port] = (readText(dataFile('local_server.pid')) ?? '').trim().split(/\s+/).map(Number);
-  try {
-    return pid && pid > 0 && port && process.kill(pid, 0) ? `http://127.0.0.1:${port}` : undefined;
-  } catch {
-    return undefined;
-  }
+  return pid && pid > 0 && port && isProcessAlive(pid) ? `http://127.0.0.1:${port}` : undefined;
 }

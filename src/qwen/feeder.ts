@@ -1,3 +1,4 @@
+import { isProcessAlive } from '../base/pid.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { commandTurn, inFlight, isCommand, withdraw } from '../session/queue.ts';
 import type { QueuedInput } from '../session/state.ts';
@@ -78,6 +79,8 @@ export class Feeder {
     const isUnknownForGood = Date.now() - (this.unknownSince ?? Infinity) >= UNKNOWN_FOR_GOOD_MS;
     const canTake = !this.terminalWait && !screen.busy && (this.hasComposer || (isUnknownForGood && !this.paster));
 
+    // A qwen that is relaunching itself may or may not read a line, and one that it reads would be sent again.
+    if (state.chat.qwenPid && !isProcessAlive(state.chat.qwenPid)) return LOOK_AGAIN_MS;
     if (handed) {
       if (!this.paster) this.write(handed);
       this.settleIfLost(handed, screen);

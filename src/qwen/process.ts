@@ -84,11 +84,3 @@ export class QwenProcess {
       .trim();
   }
 }
-
-export function isProcessAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}

@@ -1,10 +1,10 @@
 // tmux can capture qwen's screen halfway through a redraw.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Feeder } from '../../src/qwen/feeder.ts';
 import { Interrupter } from '../../src/qwen/interrupter.ts';
 import { capturedLines } from '../captures/index.js';
 import { advance, queued, START, stateAfter } from '../session/given.js';
+import { feeding } from './feeding.js';
 
 function screen(name) {
   const [title, ...lines] = capturedLines(`screens/${name}.txt`);
@@ -44,12 +44,7 @@ for (const [name, screens, expected] of [
   test(`a message ${name}`, async (t) => {
     t.mock.timers.enable({ apis: ['Date'] });
     const state = { ...stateAfter(queued('a', 'hello')), ready: true };
-    const written = [];
-    const feeder = new Feeder(
-      { state, record: (events) => advance(state, events) },
-      { capture: showing(...screens) },
-      { writeOnce: (_key, { text }) => written.push(text) },
-    );
+    const { feeder, written } = feeding(state, showing(...screens));
     await feeder.feed();
     t.mock.timers.tick(2000);
     await feeder.feed();
@@ -60,7 +55,7 @@ for (const [name, screens, expected] of [
 test('a dialog is reported at its second sighting', async () => {
   const { title, lines } = screen('idle');
   const banner = { title, lines: lines.slice(0, lines.findIndex((line) => line.includes('└─')) + 1) };
-  const feeder = new Feeder({ state: stateAfter() }, { capture: showing(banner, screen('idle'), banner) });
+  const { feeder } = feeding(stateAfter(), showing(banner, screen('idle'), banner));
   const waits = [];
   for (let look = 0; look < 4; look++) waits.push(await feeder.feed().then(() => feeder.terminalWait !== null));
   assert.deepEqual(waits, [false, false, false, true]);

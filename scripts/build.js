@@ -46,10 +46,10 @@ for (const { path, text } of outputFiles) {
   writeFileSync(path, code);
 }
 
-// qwen's own process loads this one, from a copy that stands alone.
+// qwen's own process loads each of these, so it stands alone.
 await build({
   absWorkingDir: root,
-  entryPoints: ['src/qwen/hooks/guard.ts'],
+  entryPoints: ['guard', 'locate', 'confine'].map((name) => `src/qwen/inside/${name}.ts`),
   outdir: 'dist',
   bundle: true,
   format: 'cjs',

@@ -18,5 +18,20 @@ if ! has_version "$target"; then
   mkdir -p "$target"
   npm install --global=false --prefix="$target" --save-exact --ignore-scripts --no-audit --no-fund --loglevel=error \
     "@qwen-code/qwen-code@$version" >&2
+  # The install script that was skipped gives ripgrep its run bit.
+  find "$target/node_modules/@qwen-code/qwen-code/vendor" -name rg -exec chmod +x {} +
 fi
-echo "$target/node_modules/.bin/qwen"
+command=$target/node_modules/.bin/qwen
+
+# From 0.25 on, qwen does not run on Node 20. There it gets a wrapper that starts it on conda-forge's Node 22.
+minor=$(cut -d. -f2 <<<"$version")
+if ((minor >= 25)) && ! node -e 'process.exit(Number(parseInt(process.versions.node) < 22))' 2>/dev/null; then
+  node=$root/.cache/node-22/bin/node
+  [ -x "$node" ] || micromamba create -y -q -p "$root/.cache/node-22" -c conda-forge nodejs=22 >&2
+  [ -x "$target/qwen" ] || {
+    printf '#!/usr/bin/env bash\nexec %q %q "$@"\n' "$node" "$command" >"$target/qwen"
+    chmod +x "$target/qwen"
+  }
+  command=$target/qwen
+fi
+echo "$command"

@@ -1,6 +1,7 @@
 // Usage: node scripts/test.js [--suite=test|more|release]... [FILE | FOLDER]...
 // scripts/test/plan.js says which files each suite has. With neither a suite nor a path, the suite is "test".
-// Paths narrow a suite. Without a suite, each named file runs once, against TEST_SERVER if that is set.
+// Paths narrow a suite. Without a suite, each named file runs once, against TEST_SERVER if that is set,
+// and on qwen's main branch if TEST_MAIN is.
 import { parseArgs } from 'node:util';
 import './setup.js';
 

@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
+import { qwenCommand } from '../../test/support/install.js';
 import { ROOT } from '../../test/support/paths.js';
+import { MAIN_VERSION } from '../../test/support/qwens.js';
 import { SERVERS } from '../../test/support/servers.js';
 import { reportOf } from './report.js';
 
@@ -12,12 +14,13 @@ const servers = {};
 
 async function execute(run, { live }) {
   const server = run.server && (await (servers[run.server] ??= SERVERS[run.server]()));
+  const qwen = run.onMain ? { TEST_QWEN: await qwenCommand(MAIN_VERSION) } : {};
   const { all, failed, durationMs } = await execa(
     process.execPath,
     ['--import=tsx', '--test-reporter=spec', ...run.args],
     {
       cwd: ROOT,
-      env: { TEST_SHARED_SERVER: JSON.stringify(server), NODE_TEST_CONTEXT: undefined },
+      env: { TEST_SHARED_SERVER: JSON.stringify(server), NODE_TEST_CONTEXT: undefined, ...qwen },
       stdio: live ? ['ignore', ['pipe', 'inherit'], ['pipe', 'inherit']] : ['ignore', 'pipe', 'pipe'],
       all: true,
       reject: false,

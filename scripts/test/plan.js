@@ -10,28 +10,30 @@ import { fail } from '../dependencies.js';
  *     // Runs: more on omnigent, release on built-in.
  *
  * `.ci/run` has the suites "test" and "more". The suite "release" has every run, theirs too.
+ * A run that ends in "with main" has qwen's main branch in the place of the qwen in node_modules.
  * A file whose line ends in "It mostly waits." runs beside the others, and not in their place.
  */
 const FOLDERS = {
-  'test/e2e': 'test on built-in, release on omnigent',
+  'test/e2e': 'test on built-in, more on built-in with main, release on omnigent, release on omnigent with main',
   'test/e2e/built-in': 'test on built-in',
   'test/e2e/browser': 'more on built-in',
   'test/e2e/install': 'more on built-in',
-  'test/e2e/long': 'more on built-in, release on omnigent',
+  'test/e2e/long': 'more on built-in, release on built-in with main, release on omnigent',
   'test/e2e/omnigent': 'more on omnigent',
   'test/e2e/plain': 'more on built-in',
   'test/e2e/release': 'more on built-in',
   'test/e2e/versions': 'release on omnigent',
 };
 const SUITES = ['test', 'more', 'release'];
-const RUN = new RegExp(`^(${SUITES.join('|')}) on (built-in|omnigent)$`);
+const RUN = new RegExp(`^(${SUITES.join('|')}) on (built-in|omnigent)( with main)?$`);
 
 function endToEndRuns(file) {
   const ownLine = /^\/\/ Runs: ([^.\n]*)(.*)/m.exec(readFileSync(join(ROOT, file), 'utf8'));
   const words = ownLine?.[1] ?? FOLDERS[dirname(file)] ?? fail(`Add the folder of ${file} to scripts/test/plan.js.`);
   return words.split(', ').map((run) => {
-    const [, suite, server] = RUN.exec(run) ?? fail(`${file} says "${run}". Write it like "more on omnigent".`);
-    return { name: `${file} on ${server}`, args: [file], suite, server, waits: /mostly waits/.test(ownLine?.[2]) };
+    const [, suite, server, withMain = ''] = RUN.exec(run) ?? fail(`${file} says "${run}". Write it like "more on omnigent".`);
+    const waits = /mostly waits/.test(ownLine?.[2]);
+    return { name: `${file} on ${server}${withMain}`, args: [file], suite, server, onMain: withMain !== '', waits };
   });
 }
 
@@ -57,7 +59,8 @@ function filesUnder(paths) {
 function onlyRunOf(file) {
   const [first] = endToEndRuns(file);
   const server = process.env.TEST_SERVER ?? first.server;
-  return { ...first, name: `${file} on ${server}`, server };
+  const onMain = process.env.TEST_MAIN ? true : first.onMain;
+  return { ...first, name: `${file} on ${server}${onMain ? ' with main' : ''}`, server, onMain };
 }
 
 /** The runs of `suites` under `paths`, or with no suite, one run of each file. A run is one process. */

@@ -30,8 +30,22 @@ export const SessionRecord = z.object({
 });
 export type SessionRecord = z.infer<typeof SessionRecord>;
 
-/** `basic` is set in basic mode, and says why, and what that lacks. */
-export const Compatibility = z.object({ version: z.string().optional(), basic: z.string().optional() });
+/** How a session runs on its qwen. */
+export const Compatibility = z.object({
+  version: z.string().optional(),
+  /** Set in basic mode. It says why, and what that lacks. */
+  basic: z.string().optional(),
+  /** Set where qwen would not obey a hook's denial, and says why. */
+  ungoverned: z.string().optional(),
+  /** What the user is told: the conveniences that it lacks, and why it is not the installed one. */
+  note: z.string().optional(),
+  /** The folder and the digest of the files that were proved, and the Node that runs them. */
+  build: z.object({ root: z.string(), digest: z.string(), node: z.string() }).optional(),
+  /** The folder in which its launcher keeps updates. */
+  updates: z.string().optional(),
+  /** src/qwen/dialects has its schema. */
+  dialect: z.looseObject({}).optional(),
+});
 export type Compatibility = z.infer<typeof Compatibility>;
 
 /** launch.json: what the daemon must know of the latest start of qwen. */

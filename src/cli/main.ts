@@ -1,7 +1,8 @@
 import { CommanderError } from 'commander';
 import { asFailure, Failure, hasCode } from '../base/failure.ts';
 import { restartFirstRelease } from '../base/process/first-release.ts';
-import { printFailure } from './output.ts';
+import { ASKING, OURSELF } from '../qwen/inside/contract.ts';
+import { print, printFailure } from './output.ts';
 import { runCommandLine } from './parse/program.ts';
 
 const argv = process.argv.slice(2);
@@ -17,7 +18,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 void restartFirstRelease()
-  .then(() => runCommandLine(argv))
+  .then(() => (process.env[ASKING] ? print(OURSELF) : runCommandLine(argv)))
   .catch(report)
   .then(leave);
 

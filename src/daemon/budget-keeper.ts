@@ -51,6 +51,12 @@ export class BudgetKeeper {
     return { action: 'deny', reason: breach.message };
   }
 
+  /** The same for the model call that follows a step's tool calls, where no prompt hook announces it. */
+  admitStep(): Promise<Decision | undefined> {
+    const subject = { phase: 'prompt', tool: 'prompt', input: { text: '' } } as const;
+    return this.admit({ moment: 'prompt', subject, caller: 'main', startedAt: Date.now() }, '');
+  }
+
   /** What to tell the model along with a prompt that follows a turn which reached its budget. */
   recap({ turnAt }: GateRequest): string | undefined {
     const id = turnAt === undefined ? undefined : turnToRecap(this.ledger.state);

@@ -3,20 +3,22 @@ import { existsSync, rmSync } from 'node:fs';
 import { branchOf } from '../base/git-branch.ts';
 import { pollFor } from '../base/timing.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
+import { ControlSocket } from '../bridge/control-socket.ts';
 import { Ledger } from '../bridge/ledger.ts';
 import { BuiltIn } from '../built-in/files.ts';
 import { clientFor } from '../omnigent/auth/credentials.ts';
 import { RemoteSession } from '../omnigent/sessions/remote.ts';
+import { launchFiles } from '../qwen/launch-files.ts';
 import { attachmentFolder } from '../qwen/scratch.ts';
 import { QwenProcess } from '../qwen/launch/process.ts';
-import { loadAdapter } from '../qwen/older/load.ts';
+import { RunningBuild } from '../qwen/probe/running-build.ts';
 import { takePulse } from '../qwen/tui/pulse.ts';
 import { Tui } from '../qwen/tui/tui.ts';
+import { InsideView } from '../qwen/tui/view.ts';
 import { folderInUse } from '../qwen/worktrees.ts';
 import { activityOf } from '../core/status.ts';
 import { BudgetKeeper } from './budget-keeper.ts';
 import { commandRoute } from './control/command-route.ts';
-import { ControlSocket } from './control/socket.ts';
 import { governQwen } from './governance.ts';
 import { hookRoute } from './control/hook-route.ts';
 import { Log } from './log.ts';
@@ -45,7 +47,7 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   process.on('SIGXFSZ', () => {});
   const log = new Log(bridge.log);
   const { id, workspace, ...choice } = required(bridge.session);
-  const { runner_id, chat_id, recording_offset, usage, budget } = required(bridge.launch);
+  const { runner_id, chat_id, recording_offset, usage, budget, policy, qwen: compatibility } = required(bridge.launch);
   const ledger = new Ledger(bridge);
   const { state } = ledger;
   if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
@@ -53,8 +55,14 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
 
   const remote = new RemoteSession(clientFor(choice, process.env), id);
   const qwenProcess = new QwenProcess(bridge, process.env);
-  const tui = new Tui(qwenProcess.tmux, () => takePulse(qwenProcess.tmux, ledger.state.chat.qwenPid));
-  const qwen = new QwenSide(ledger, log, await loadAdapter(ledger, tui), qwenProcess, tui);
+  const pulse = () => takePulse(qwenProcess.tmux, state.chat.qwenPid);
+  const tui = new Tui(qwenProcess.tmux, pulse, new InsideView(bridge.qwenDir));
+  const isGoverned = policy !== 'off' || budget !== undefined;
+  const build = new RunningBuild(ledger, process.env, isGoverned);
+  const basic = compatibility?.basic
+    ? new (await import('../qwen/basic/basic-mode.ts')).BasicMode(ledger, tui, compatibility)
+    : undefined;
+  const qwen = new QwenSide({ ledger, log, process: qwenProcess, tui, build, basic });
   const activity = () => activityOf(state, qwen.terminalWait);
   const switches = new Switches(ledger, qwen);
   const folder = () => folderInUse(state, workspace);
@@ -62,7 +70,7 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   const server = new ServerSide(ledger, remote, activity, log, facts);
   const gate = governQwen({ ledger, remote, qwen, log });
   const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, gate, facts.branch, log);
-  const answers = new AnswerCommands({ ledger, gate, folder, canExplain: qwen.joiner !== undefined });
+  const answers = new AnswerCommands({ ledger, gate, folder, canExplain: qwen.dialect.joinsTurn });
   const commands = new SessionCommands(ledger, qwen, answers, switches);
   judgeJoiningPrompts(ledger, gate, (error) => log.problem('judging a message', error));
   const { runner, cards } = connectWeb({
@@ -79,8 +87,8 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   const tools = new ServedTools({ ledger, remote, folder, env: process.env }, gate, log);
   if (toolsListener !== undefined) tools.serve(toolsListener);
   const routes = {
-    '/hook': hookRoute({ ledger, qwen, gate, folder, tools, budget: keeper }),
-    '/step': stepRoute(ledger, qwen),
+    '/hook': hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budget: keeper }),
+    '/step': stepRoute(ledger, qwen, keeper),
     '/command': commandRoute(commands, board),
   };
   const control = new ControlSocket(qwen.process.socketDir, routes, (error) =>
@@ -114,7 +122,13 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   log.info(state.end.message);
   ledger.checkpoint();
   const attachments = state.chat.recording ? [attachmentFolder(ledger, state.chat.recording)] : [];
-  for (const path of [bridge.secret, bridge.toolsSecret, qwen.process.socketDir, ...attachments])
+  for (const path of [
+    bridge.secret,
+    bridge.toolsSecret,
+    launchFiles(bridge).view,
+    qwen.process.socketDir,
+    ...attachments,
+  ])
     rmSync(path, { recursive: true, force: true });
   await tools.stopChildren();
   const mayLeave = () => (server.isDone && cards.count === 0 && notifier.isIdle) || existsSync(bridge.leaveRequest);

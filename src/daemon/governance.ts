@@ -39,7 +39,8 @@ export function governQwen({ ledger, remote, qwen, log }: Parts): Gate {
     remote,
     limits: limitsOf(process.env),
     mode: launch.policy,
-    mayHookAsk: () => mayHookAsk(launch.qwen?.version, surroundings),
+    dialect: qwen.dialect,
+    mayHookAsk: () => mayHookAsk(qwen.dialect, surroundings),
     problem(error, unrecorded) {
       log.problem('journaling a verdict', error);
       for (const event of unrecorded) if (event.type === 'call_cleared') tripwire?.allow(event.call_id);

@@ -7,13 +7,16 @@ import { isProcessAlive } from '../base/process/pid.ts';
 import { Job, pollFor } from '../base/timing.ts';
 import { watchFolder } from '../base/watch.ts';
 import type { Ledger } from '../bridge/ledger.ts';
-import type { Adapter } from '../qwen/older/adapter.ts';
+import type { BasicMode } from '../qwen/basic/basic-mode.ts';
+import type { Dialect } from '../qwen/dialects/dialect.ts';
+import type { RunningBuild } from '../qwen/probe/running-build.ts';
+import { Paster } from '../qwen/input/paster.ts';
 import { AgentDialogs } from '../qwen/agents/dialogs.ts';
 import { Confirmer } from '../qwen/input/confirmer.ts';
 import { Feeder } from '../qwen/input/feeder.ts';
 import { Joiner } from '../qwen/input/joiner.ts';
 import { isStream, launchFiles } from '../qwen/launch-files.ts';
-import { FormFiller } from '../qwen/tui/form-filler.ts';
+import { DialogAnswerer } from '../qwen/input/dialog-answerer.ts';
 import { InputFile } from '../qwen/input/input-file.ts';
 import { Interrupter } from '../qwen/tui/interrupter.ts';
 import { ModeKeys } from '../qwen/tui/mode-keys.ts';
@@ -35,20 +38,31 @@ const AWAIT_RECORDS_MS = 200;
 const EXIT_WITHIN_MS = 5000;
 /** How long a deciding hook can wait for the last turn's records, and still leave time for its verdict. */
 const HELD_HOOK_MS = 20_000;
+const LOOK_FOR_UPDATE_MS = 5000;
 
 /** Returns how soon to run again, if nothing else will cause that. */
 type Step = () => Promise<number | undefined> | number | undefined;
+
+interface Parts {
+  ledger: Ledger;
+  log: Log;
+  process: QwenProcess;
+  tui: Tui;
+  build: RunningBuild;
+  /** Stands in for the hooks, the stream and the input file. */
+  basic?: BasicMode;
+}
 
 /** Keeps the journal up with qwen, and qwen up with the journal's messages and answers. */
 export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [] }> {
   readonly process: QwenProcess;
   readonly interrupter: Interrupter;
   readonly agentDialogs: AgentDialogs;
-  /** Undefined for an old qwen, which can lose a message that it gets in mid-turn. */
-  readonly joiner: Joiner | undefined;
+  readonly dialect: Dialect;
+  readonly joiner: Joiner;
   readonly modeKeys: ModeKeys;
   private readonly feeder: Feeder;
-  private readonly forms: FormFiller;
+  private readonly forms: DialogAnswerer;
   private readonly watchdog: Watchdog;
   private readonly proof = new HookProof(limitsOf(process.env).proof * 1000);
   private readonly reader: Reader;
@@ -59,34 +73,33 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   private sawRunning = false;
   private isDriving = false;
 
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly log: Log,
-    private readonly adapter: Adapter,
-    qwen: QwenProcess,
-    tui: Tui,
-  ) {
+  private readonly ledger: Ledger;
+
+  constructor(private readonly parts: Parts) {
     super();
-    const { bridge, state } = ledger;
-    const { basic } = adapter;
+    const { ledger, tui, basic, build } = parts;
+    const { bridge, state } = (this.ledger = ledger);
+    const dialect = (this.dialect = build.dialect);
     const input = new InputFile(launchFiles(bridge).input);
-    const confirmer = new Confirmer(state, input, tui);
-    this.process = qwen;
-    this.interrupter = new Interrupter(state, tui, adapter);
-    this.feeder = new Feeder(ledger, tui, input, basic?.paster);
-    this.joiner = adapter.isOld || basic ? undefined : new Joiner(ledger, tui, input);
+    const confirmer = new Confirmer(state, input, tui, dialect);
+    this.process = parts.process;
+    this.interrupter = new Interrupter(state, tui, dialect, basic?.stopKeys);
+    const paster = basic?.paster ?? (dialect.input === 'paste' ? new Paster(ledger, tui) : undefined);
+    this.feeder = new Feeder(ledger, tui, input, paster);
+    this.joiner = new Joiner(ledger, tui, input);
     this.agentDialogs = new AgentDialogs(ledger, tui);
-    this.forms = new FormFiller(state, tui);
-    this.watchdog = new Watchdog(ledger, tui);
+    this.forms = new DialogAnswerer(state, tui, dialect);
+    this.watchdog = new Watchdog(ledger, tui, dialect);
     const modeWatch = new ModeWatch(ledger, tui);
     this.modeKeys = new ModeKeys(ledger, tui, modeWatch);
     const keeper = new StreamKeeper(ledger, tui, input);
-    this.reader = new Reader(ledger, (delta) => this.emit('delta', delta), adapter);
+    this.reader = new Reader(ledger, (delta) => this.emit('delta', delta), dialect, basic?.amend);
     this.sideRecords = new SideRecords(ledger);
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
       this.drivingJob('passing on a message', async () => {
         if (this.isAwaitingRecords) return AWAIT_RECORDS_MS;
+        if (build.isUnproved) return this.prove();
         if (basic) return this.feeder.feed();
         const { isHolding, againInMs } = await keeper.tend();
         return isHolding ? againInMs : ((await this.feeder.feed()) ?? againInMs);
@@ -95,7 +108,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
       this.drivingJob('watching the turn', () => (this.isAwaitingRecords ? AWAIT_RECORDS_MS : this.watchdog.check())),
       this.drivingJob('passing on an answer', () => confirmer.confirm()),
       this.drivingJob("following a sub-agent's dialog", () => this.agentDialogs.follow()),
-      this.drivingJob('answering a question', () => this.forms.fill()),
+      this.drivingJob('answering a question', () => this.forms.passOn()),
       this.drivingJob('watching the approval mode', () => modeWatch.check()),
     ];
     if (basic) this.driving.push(this.drivingJob('following the screen', () => basic.follow()));
@@ -132,12 +145,27 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     }
   }
 
+  /** Resolves once the qwen that runs now is proved, or has been ended. */
+  async untilProved(): Promise<void> {
+    await pollFor(() => !this.parts.build.isUnproved || this.ledger.state.end);
+  }
+
   start(): void {
     if (this.ledger.state.end) return;
     this.ledger.on('recorded', () => this.drive());
     watchFolder(this.ledger.bridge.qwenDir, this.reading.wake, isStream);
     setInterval(this.reading.wake, SLOW_TICK_MS);
+    setInterval(
+      this.job('proving an update', async () => void (await this.parts.build.proveUpdate())).wake,
+      LOOK_FOR_UPDATE_MS,
+    );
     this.reading.wake();
+  }
+
+  private async prove(): Promise<number | undefined> {
+    const fault = await this.parts.build.prove();
+    if (fault) await this.process.stop('ungoverned', fault);
+    return fault ? undefined : 0;
   }
 
   private job(doing: string, run: Step): Job {
@@ -146,7 +174,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
         const againInMs = this.ledger.state.end ? undefined : await run();
         if (againInMs !== undefined) job.wakeIn(againInMs);
       },
-      (error) => this.log.problem(doing, error),
+      (error) => this.parts.log.problem(doing, error),
     );
     return job;
   }
@@ -162,7 +190,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     const againInMs = await this.readAll();
     if (this.reader.caughtUp && !this.isDriving) this.drive();
     const signs = { hasComposer: this.feeder.hasComposer, hasCalledModel: this.reader.hasCalledModel };
-    if (!this.ledger.state.ready && !this.adapter.basic && againInMs === undefined && this.proof.hasFailed(signs))
+    if (!this.ledger.state.ready && !this.parts.basic && againInMs === undefined && this.proof.hasFailed(signs))
       await this.process.stop('ungoverned');
     this.watchRecording();
     await this.process.restoreSocket();

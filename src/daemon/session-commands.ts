@@ -19,7 +19,7 @@ export class SessionCommands {
     readonly answers: AnswerCommands,
     private readonly switches: Switches,
   ) {
-    this.queue = new QueueCommands(ledger, qwen.joiner !== undefined);
+    this.queue = new QueueCommands(ledger, qwen.dialect.joinsTurn);
   }
 
   /** Resolves once a message or an answer is on disk, an interrupted turn is over, or qwen is told to end. */

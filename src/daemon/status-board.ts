@@ -87,6 +87,7 @@ export class StatusBoard {
     const behind = backlog > 0 && connection !== 'connected' && connection !== 'connecting';
     const line = [
       this.compatibility?.basic && 'basic mode',
+      this.compatibility?.note && 'qwen is limited, see status',
       CONNECTION_WORDS[connection],
       behind && `${backlog} to deliver`,
       this.gate.isHolding && 'a policy asks on the web',

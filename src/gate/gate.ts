@@ -13,6 +13,8 @@ import { Evaluations } from './evaluations.ts';
 const BRIEF_VERDICT_MS = 8000;
 
 interface GateParts extends Pick<GateState, 'mode'> {
+  /** It changes when qwen restarts as another build. */
+  dialect: Pick<GateState, 'firstHook'>;
   /** Asked before each hook. Once it has said no, that holds, as qwen keeps the hooks that it has loaded. */
   mayHookAsk(): boolean;
   ledger: Ledger;
@@ -31,7 +33,8 @@ export class Gate {
 
   constructor(private readonly parts: GateParts) {
     const { ledger, remote, mode } = parts;
-    const { gate, effects } = openGate(ledger.state, { mode, canHookAsk: parts.mayHookAsk() });
+    const { firstHook } = parts.dialect;
+    const { gate, effects } = openGate(ledger.state, { mode, firstHook, canHookAsk: parts.mayHookAsk() });
     this.state = gate;
     this.evaluations = new Evaluations(remote, {
       hear: (input) => this.hear(input),
@@ -57,6 +60,7 @@ export class Gate {
     const isJournaled = () => mode === 'off' || (ledger.state.turn?.at ?? 0) >= turnAt;
     await pollFor(isJournaled, { timeoutMs: BRIEF_VERDICT_MS, everyMs: 5 });
     if (subject.phase === 'tool_call') this.state.canHookAsk &&= this.parts.mayHookAsk();
+    this.state.firstHook = this.parts.dialect.firstHook;
     const verdictBy = subject.phase === 'tool_call' ? startedAt + limits.verdict * 1000 : Date.now() + BRIEF_VERDICT_MS;
     const hook = { id: newEvaluationId(), request, verdictBy, holdUntil: startedAt + limits.hold * 1000 };
     return new Promise((resolve) => {

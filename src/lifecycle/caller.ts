@@ -15,6 +15,8 @@ export interface Notice {
     | 'options_ignored'
     | 'options_repeated'
     | 'options_withheld'
+    | 'probing'
+    | 'qwen_limited'
     | 'qwen_output'
     | 'session_restored'
     | 'session_skipped'

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Bridge } from '../bridge/bridge.ts';
+import { INSIDE_FILES } from './inside/contract.ts';
 
 /** The files of one launch. pane.sh and hook.sh know some of these names too. */
 export function launchFiles({ qwenDir }: Bridge) {
@@ -12,8 +13,11 @@ export function launchFiles({ qwenDir }: Bridge) {
     settings: join(qwenDir, 'settings.json'),
     stream: join(qwenDir, 'stream.ndjson'),
     input: join(qwenDir, 'input.ndjson'),
-    variables: join(qwenDir, 'variables'),
-    version: join(qwenDir, 'version'),
+    variables: join(qwenDir, INSIDE_FILES.variables),
+    answers: join(qwenDir, INSIDE_FILES.answers),
+    report: join(qwenDir, INSIDE_FILES.report),
+    view: join(qwenDir, INSIDE_FILES.view),
+    plan: join(qwenDir, INSIDE_FILES.plan),
     screen: join(qwenDir, 'screen'),
     again: join(qwenDir, 'again'),
     exit: join(qwenDir, 'exit'),

@@ -22,13 +22,18 @@ export function sessionArgs(name, { columns, rows }, command) {
   return ['new-session', '-d', '-s', name, ...size, ...command, ...resize];
 }
 
+/** qwen's main branch has a margin before the composer. Without it, one pattern tells that from the transcript on both. */
+function withComposerAtEdge(screen) {
+  return screen.replace(/^ {2}─{9}.*\n {2}[>*!](?: .*)?\n(?:.*\n)*? {2}─{9}/gm, (box) => box.replaceAll(/^ {2}/gm, ''));
+}
+
 /** Types into, and reads, the one pane of the tmux server at `socket`. */
 export function pane(socket) {
   const tmux = async (...args) => (await run('tmux', ['-u', '-S', socket, ...args])).stdout.replace(/\n$/, '');
   const self = {
     socket,
     tmux,
-    screen: () => tmux('capture-pane', '-p', '-J'),
+    screen: async () => withComposerAtEdge(await tmux('capture-pane', '-p', '-J')),
     format: (format) => tmux('display', '-p', format),
     press: (...keys) => tmux('send-keys', ...keys),
     type: (text) => tmux('send-keys', '-l', '--', text),

@@ -147,10 +147,9 @@ export function subcommands(): Command {
       new Option(`--${name}`, description).conflicts(Object.keys(hostActions).filter((other) => other !== name)),
     );
   host.options.find(({ long }) => long === '--server')?.hideHelp(false);
-  add('doctor', 'check the set-up, and say how to fix it', 'doctor', () => import('../setup/doctor.ts')).option(
-    '--notify',
-    'send a test to each receiver of notifications',
-  );
+  add('doctor', 'check the set-up, and say how to fix it', 'doctor', () => import('../setup/doctor.ts'))
+    .option('--notify', 'send a test to each receiver of notifications')
+    .option('--probe', 'prove the installed qwen again, and print what it can do');
   add(
     'share [id]',
     'show a QR code that brings a phone to the page',

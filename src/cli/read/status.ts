@@ -19,6 +19,7 @@ export function run(id: string | undefined, { json }: JsonOption): void {
     ['server', session.connection?.replace('_', ' ') ?? null],
     ['policy', session.policy],
     ['qwen', session.qwen_version],
+    ['note', session.qwen_note],
     ['basic mode', session.basic_mode],
     ['folder', session.workspace],
     ['branch', session.branch],

@@ -1,15 +1,18 @@
 import { join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
-import { excerpt } from '../../base/text.ts';
 import { homeOf } from '../../base/environment.ts';
 import { readText } from '../../base/files.ts';
+import { holdsPolicy } from '../../qwen/dialects/abilities.ts';
 import { qwenHome } from '../../qwen/history/folders.ts';
-import { shortfallOf } from '../../qwen/launch/compatibility.ts';
+import { compatibilityOf, proveInstalled } from '../../qwen/launch/compatibility.ts';
+import { refuseOwnSandbox } from '../../qwen/launch/user-settings.ts';
+import { lastGoodBuild } from '../../qwen/probe/fallback.ts';
+import { ProofStore } from '../../qwen/probe/store.ts';
 import { readSettings } from '../../qwen/settings.ts';
-import { askVersion, CURRENT_VERSION, INSTALL, isOld } from '../../qwen/version.ts';
+import { INSTALL } from '../../qwen/dialects/known.ts';
 import type { Caller } from '../../lifecycle/caller.ts';
-import { configuredQwen } from '../../lifecycle/start/programs.ts';
+import { asProber, configuredQwen } from '../../lifecycle/start/programs.ts';
 import { fail, ok, warn, type Finding } from './check.ts';
 
 const AuthSettings = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
@@ -26,18 +29,19 @@ const PROVIDER_VARIABLES = [
 ];
 
 export async function checkQwen(caller: Caller): Promise<Finding> {
-  const { program } = await configuredQwen(caller);
-  const { version, stderr } = await askVersion(program, caller);
-  if (!version)
-    return fail(`${program} does not tell its version. ${excerpt(stderr, 200)}`.trim(), `Install it again: ${INSTALL}`);
-  if (version === CURRENT_VERSION) return ok(`${version} (${program})`);
-  if (!isOld(version))
-    return warn(`${version} is newer than the tested ${CURRENT_VERSION}.`, `If it misbehaves: ${INSTALL}`);
-  const shortfall = shortfallOf(version, caller);
-  const limits = shortfall
-    ? `${shortfall.why} It runs only with --policy off${shortfall.basic ? ', in basic mode' : ''}.`
-    : `${version} is old. It works, policies included, within the limits in docs/versions.md.`;
-  return warn(limits, `For all features: ${INSTALL}`);
+  const qwen = await configuredQwen(caller);
+  const { build, proof } = await proveInstalled(qwen, asProber(caller));
+  const { ungoverned, basic, note } = compatibilityOf(build ?? qwen, proof, caller);
+  const last = ungoverned && build && !holdsPolicy(proof) && lastGoodBuild(qwen, new ProofStore(caller.env));
+  if (last)
+    return warn(`${ungoverned} Sessions run the qwen in ${last.build.root} instead.`, `For a tested one: ${INSTALL}`);
+  if (ungoverned)
+    return fail(
+      `${ungoverned} It runs only with --policy off${basic ? ', in basic mode' : ''}.`,
+      `For a tested one: ${INSTALL}`,
+    );
+  refuseOwnSandbox(caller);
+  return note ? warn(note, `For all features: ${INSTALL}`) : ok(`${qwen.version} (${qwen.program})`);
 }
 
 /** Only looks for a chosen provider. Trying its key would cost a call to the model. */

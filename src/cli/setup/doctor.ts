@@ -24,7 +24,10 @@ function withoutRepeats(one: Check, _: number, all: Check[]): Check {
   return first === one ? one : { ...one, status: 'skip', message: `See ${first.name}.`, fix: null };
 }
 
-export async function run({ json, server, notify }: JsonOption & { server?: string; notify?: boolean }): Promise<void> {
+type Options = JsonOption & { server?: string; notify?: boolean; probe?: boolean };
+
+export async function run({ json, server, notify, probe }: Options): Promise<void> {
+  if (probe) return (await import('./probe.ts')).reportProbe(json);
   const caller = processCaller();
   const found = await Promise.all([
     check('node', checkNode),

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { configuredQwen } from '../../lifecycle/start/programs.ts';
+import { qwenProgram } from '../../lifecycle/start/programs.ts';
 import { optionsOf, separate } from '../../qwen/launch/args.ts';
 import { MODEL_SUBCOMMANDS, PRINTING, SUBCOMMANDS } from '../../qwen/launch/options.ts';
 import { processCaller } from '../caller.ts';
@@ -15,7 +15,7 @@ function mayRunModel(args: string[]): boolean {
 
 /** Runs qwen as if it had been called itself: with this process's streams, and with its exit code as ours. */
 export async function runPlain(args: string[]): Promise<void> {
-  const { program } = await configuredQwen(processCaller());
+  const program = await qwenProgram(processCaller());
   if (mayRunModel(args))
     note('omni-qwen: This is plain qwen. What its model does is not mirrored, and no policy judges it.');
   const qwen = spawn(program, args, { stdio: 'inherit' });

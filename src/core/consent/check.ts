@@ -2,7 +2,7 @@ import type { Answer, SessionEvent, Subject } from '../events.ts';
 import type { SessionState } from '../state.ts';
 import { verdictEvents } from './asks.ts';
 import { withoutVerdict, type Caller, type Decision, type GateRequest } from './decisions.ts';
-import type { Judgement, PolicyMode } from './decisions.ts';
+import type { Judgement, Moment, PolicyMode } from './decisions.ts';
 
 /** A hook that qwen waits on. `id` is new, and also names the check or the approval that the hook may lead to. */
 export interface Hook {
@@ -31,15 +31,26 @@ export interface Check {
   repliedAt: GateRequest['moment'][];
 }
 
+/** What the first of a call's two hooks leaves for the second. */
+export interface Passed {
+  subject: Subject;
+  callId?: string;
+  /** After `run`: the verdict with which it went on. */
+  judgement?: Judgement;
+  /** After `consent`: the grant that gave it. */
+  grant_id?: string;
+}
+
 export interface GateState {
   mode: PolicyMode;
+  /** Which of a call's two hooks qwen runs first. */
+  firstHook: Moment;
   /** Whether qwen puts a question when a hook tells it to. If not, the hook itself has to wait for the answer. */
   canHookAsk: boolean;
   checks: Check[];
   /** The journal's length at the latest prompt. A Stop from before then is over. */
   promptedAtSeq: number;
-  /** The calls whose consent a grant gave, until their next hook tells their id. */
-  granted: { subject: Subject; grant_id: string }[];
+  passed: Passed[];
 }
 
 /** What the machine wants done, in this order. */

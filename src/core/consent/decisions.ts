@@ -32,6 +32,8 @@ export interface GateRequest {
   startedAt: number;
   /** A prompt that is judged before qwen gets it, so that a denial costs the running turn nothing. */
   isAhead?: true;
+  /** Another hook has put this input in the place of the one that the model gave. */
+  isRewritten?: true;
   /** What a grant would have to cover to give this call consent. */
   cover?: Cover;
 }
@@ -54,9 +56,9 @@ export function isSameCall(a: Call, b: Call): boolean {
 
 export const isSameSubject = (a: Subject, b: Subject) => a.phase === b.phase && isSameCall(a, b);
 
-/** Whether qwen asks a person after a hook has replied so. */
-export function opensDialog(moment: GateRequest['moment'], { action }: Decision): boolean {
-  return action === (moment === 'consent' ? 'pass' : 'ask');
+/** Whether qwen asks a person after a hook has replied so. Where `run` is first, its question waits for `consent`. */
+export function opensDialog(moment: GateRequest['moment'], { action }: Decision, firstHook: Moment): boolean {
+  return moment === 'consent' ? action === 'pass' : action === 'ask' && firstHook === 'consent';
 }
 
 /** Prompts and results pass without a verdict. A tool call does not. */
@@ -70,17 +72,13 @@ export function denial({ by, reason, objection }: Judgement): Decision {
   return { action: 'deny', reason: by === 'policy' ? `Denied by policy: ${reason}` : `Declined by the user. ${why}` };
 }
 
-/** A sub-agent's dialog has no id, so a policy's question brings one along. */
-export const labelOf = (checkId: string) => `Policy #${checkId.slice(-4)}`;
-
 /**
  * A policy's ALLOW is no objection, and never consent; a person's yes to its ASK is both. An open ASK is
  * put at `run`, where qwen raises a request that can wait for hours, with consent waived so that it is the only one.
  */
-export function decideCall(moment: Moment, { tool, agent_id }: Subject, judgement: Judgement, checkId = ''): Decision {
+export function decideCall(moment: Moment, { tool }: Subject, judgement: Judgement): Decision {
   if (judgement.verdict === 'deny') return denial(judgement);
   const isPersonal = judgement.verdict === 'ask' || judgement.by !== 'policy';
   if (moment === 'consent') return isPersonal && !isDialogTool(tool) ? { action: 'waive' } : PASS;
-  const label = agent_id ? labelOf(checkId) : 'Policy';
-  return judgement.verdict === 'ask' ? { action: 'ask', reason: `${label}: ${judgement.reason}` } : PASS;
+  return judgement.verdict === 'ask' ? { action: 'ask', reason: `Policy: ${judgement.reason}` } : PASS;
 }

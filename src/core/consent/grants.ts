@@ -2,9 +2,8 @@
 import type { SessionState } from '../state.ts';
 import type { Cover, Grant } from '../values.ts';
 import type { Step } from './check.ts';
-import { isSameCall, type Decision, type GateRequest } from './decisions.ts';
-
-const MAX_AWAITED_CALLS = 100;
+import type { Decision, GateRequest } from './decisions.ts';
+import { notePassed, takePassed } from './passed.ts';
 
 const keyOf = (cover: Cover) => JSON.stringify(cover, ['kind', 'tool', 'command', 'folder']);
 
@@ -15,15 +14,15 @@ export function grantFor({ grants }: SessionState, cover: Cover | undefined): Gr
 /** Waives qwen's own prompt where the policy has no opinion and a grant covers the call, and journals that use. */
 export function withGrant({ gate, session, effects }: Step, request: GateRequest, decision: Decision): Decision {
   const { moment, subject, callId, cover } = request;
-  if (moment === 'run') {
-    const used = gate.granted.find((call) => isSameCall(call.subject, subject));
-    gate.granted = gate.granted.filter((call) => call !== used);
-    if (used && callId)
-      effects.push({ type: 'record', events: [{ type: 'grant_used', grant_id: used.grant_id, call_id: callId }] });
-  }
+  const use = (grant_id: string | undefined) => {
+    if (grant_id && callId)
+      effects.push({ type: 'record', events: [{ type: 'grant_used', grant_id, call_id: callId }] });
+  };
+  if (moment === 'run' && gate.firstHook === 'consent') use(takePassed(gate, subject)?.grant_id);
   const grant = moment === 'consent' && decision.action === 'pass' && grantFor(session, cover);
   if (!grant) return decision;
-  gate.granted = [...gate.granted, { subject, grant_id: grant.grant_id }].slice(-MAX_AWAITED_CALLS);
+  if (gate.firstHook === 'run') use(grant.grant_id);
+  else notePassed(gate, { subject, grant_id: grant.grant_id });
   return { action: 'waive' };
 }
 

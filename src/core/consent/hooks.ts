@@ -1,21 +1,26 @@
 import { isJudgedAhead } from '../queue/joining.ts';
 import type { OpenApproval } from '../state.ts';
 import { agentApproval, settleApproval } from './approvals.ts';
-import { forget, giveUp, isAsking, settle, type Check, type Hook, type Step } from './check.ts';
+import { forget, giveUp, isAsking, settle, type Check, type Hook, type Passed, type Step } from './check.ts';
 import { decideCall, denial, isDialogTool, isSameCall, isSameSubject, opensDialog, PASS } from './decisions.ts';
-import type { Decision, Judgement } from './decisions.ts';
+import type { Decision, GateRequest, Judgement } from './decisions.ts';
 import { withGrant } from './grants.ts';
+import { forgetPassed, notePassed, takePassed } from './passed.ts';
 
 const STOPPED: Decision = { action: 'deny', reason: 'The user stopped this turn.' };
 
 /** Answers a hook that needs no verdict, or makes it wait on a check. Each call is evaluated once, at its first hook. */
 export function beginHook(step: Step, hook: Hook): void {
   const { gate, session } = step;
-  const { moment, subject, caller, callId, isAhead } = hook.request;
+  const { moment, subject, caller, callId, isAhead, isRewritten } = hook.request;
   if (moment === 'prompt' && !isAhead) gate.promptedAtSeq = session.seq;
   // At a sub-agent's dialog, a Stop's first key only declines that call. No other may start before its next key.
   const isStopping = (session.turn?.stop?.seq ?? 0) > gate.promptedAtSeq;
   if (isStopping && moment !== 'result' && caller !== 'background') return reply(step, hook, STOPPED);
+  if (moment === 'result') forgetPassed(gate, callId);
+  if (isRewritten) withdrawOriginal(step, callId);
+  const judged = moment === 'consent' && gate.firstHook === 'run' && takePassed(gate, subject);
+  if (judged) return consentAfterRun(step, hook, judged);
   if (gate.mode === 'off' || isJudgedAlready(step, hook)) return reply(step, hook, PASS);
 
   const check = keptCheck(step, hook) ?? newCheck(step, hook);
@@ -23,6 +28,22 @@ export function beginHook(step: Step, hook: Hook): void {
   // The person has just answered the tool's own dialog, and with it the policy's question.
   if (moment === 'run' && check.repliedAt.includes('consent') && isDialogTool(subject.tool))
     settle(step, check, { allowed: true, by: 'terminal' });
+}
+
+/** The call that the model gave will not run, so nobody need answer a question on it. */
+function withdrawOriginal(step: Step, callId: string | undefined): void {
+  forgetPassed(step.gate, callId);
+  for (const check of step.gate.checks.filter((one) => callId && one.callId === callId && !one.hook)) {
+    settle(step, check, { allowed: false, by: 'qwen' });
+    forget(step, check);
+  }
+}
+
+/** The policy has had its say. qwen puts an open question now, which no grant answers, and a person's yes is consent. */
+function consentAfterRun(step: Step, hook: Hook, { subject, callId, judgement }: Passed): void {
+  const isAsked = judgement?.verdict === 'ask';
+  const decision = judgement && !isAsked ? decideCall('consent', subject, judgement) : PASS;
+  reply(step, hook, decision, { request: { ...hook.request, callId, ...(isAsked && { cover: undefined }) } });
 }
 
 /** The server has judged the messages that it sent us itself, and one that joins a turn was judged before that. */
@@ -44,10 +65,11 @@ function newCheck({ gate, effects }: Step, { id, request: { subject, caller, res
   return check;
 }
 
-/** Only a call of the main agent or of one in the foreground can have qwen put its question later. */
-function mustSettleInHook({ gate }: Step, { subject, caller }: Check): boolean {
+/** Only a call of the main agent or of one in the foreground can have qwen put its question, at `run`. */
+function mustSettleInHook({ gate }: Step, { subject, caller, hook }: Check): boolean {
   if (subject.phase !== 'tool_call') return subject.phase === 'prompt';
-  return caller === 'background' || !gate.canHookAsk;
+  const isPastRun = gate.firstHook === 'run' && hook?.request.moment === 'consent';
+  return caller === 'background' || !gate.canHookAsk || isPastRun;
 }
 
 /** When the check's hook is answered at the latest, as things stand. Undefined if none waits. */
@@ -70,9 +92,10 @@ export function advanceHook(step: Step, check: Check, now: number): void {
   const judgement = check.judgement as Judgement;
   check.hook = undefined;
   check.repliedAt.push(moment);
-  if (judgement.verdict === 'deny' || (moment !== 'consent' && !isAsking(check))) forget(step, check);
+  const awaitsRun = moment === 'consent' && step.gate.firstHook === 'consent';
+  if (judgement.verdict === 'deny' || (!awaitsRun && !isAsking(check))) forget(step, check);
   if (moment === 'consent' || moment === 'run')
-    return reply(step, hook, decideCall(moment, check.subject, judgement, check.id));
+    return reply(step, hook, decideCall(moment, check.subject, judgement), { judgement });
   if (judgement.verdict !== 'deny') return reply(step, hook, PASS);
   if (moment === 'prompt' && !hook.request.isAhead && step.session.turn)
     step.effects.push({
@@ -89,20 +112,23 @@ function timeOut(step: Step, check: Check, { holdUntil, request }: Hook): void {
 }
 
 /** A sub-agent's approvals show only in its hooks. They are journaled first, so that no dialog is a surprise. */
-function reply(step: Step, hook: Hook, given: Decision): void {
+function reply(step: Step, hook: Hook, given: Decision, known: { request?: GateRequest; judgement?: Judgement } = {}) {
   const { gate, session, effects } = step;
-  const decision = withGrant(step, hook.request, given);
-  const { moment, subject, caller, callId } = hook.request;
-  // The hook after a dialog shows that it was accepted: `run` follows qwen's own, and `result` a policy's too.
+  const { request = hook.request, judgement } = known;
+  const decision = withGrant(step, request, given);
+  const { moment, subject, caller, callId, isRewritten } = request;
+  const goesOn = moment === 'run' && decision.action !== 'deny';
+  if (goesOn && gate.firstHook === 'run') notePassed(gate, { subject, callId, judgement });
+  // The hook after a dialog shows that it was accepted: `run` can follow qwen's own, and `result` follows any.
   const isPassed = ({ call_id, check_id }: OpenApproval) =>
     moment === 'run'
-      ? !check_id || isDialogTool(subject.tool)
-      : moment === 'result' && (!check_id || call_id === callId);
+      ? gate.firstHook === 'consent' && (!check_id || isDialogTool(subject.tool))
+      : moment === 'result' && (call_id ? call_id === callId : !check_id);
   const accepted = session.approvals.find((open) => open.agent_id && isSameCall(open, subject) && isPassed(open));
   if (accepted) effects.push({ type: 'record', events: [settleApproval(session, accepted, true)] });
-  if (caller === 'agent' && opensDialog(moment, decision))
-    effects.push({ type: 'record', events: [agentApproval(hook.request, hook.id)] });
-  if (moment === 'run' && decision.action !== 'deny' && callId && gate.mode !== 'off')
+  if (caller === 'agent' && !isRewritten && opensDialog(moment, decision, gate.firstHook))
+    effects.push({ type: 'record', events: [agentApproval(request, hook.id)] });
+  if (goesOn && !isRewritten && callId && gate.mode !== 'off')
     effects.push({ type: 'record', events: [{ type: 'call_cleared', call_id: callId }] });
   effects.push({ type: 'reply', hook, decision });
 }

@@ -30,21 +30,27 @@ export type GateInput =
   | { type: 'time' };
 
 /** A gate that goes on with the questions which the journal has open. */
-export function openGate(session: SessionState, settings: Pick<GateState, 'mode' | 'canHookAsk'>) {
-  const checks = session.asks.map(({ check_id: id, phase, tool, input, agent_id, reason, on_server }): Check => {
-    const isRaised = session.approvals.some(({ check_id }) => check_id === id);
-    return {
-      id,
-      subject: { phase, tool, input, agent_id },
-      caller: agent_id ? 'agent' : 'main',
-      startedAt: 0,
-      judgement: { verdict: 'ask', by: 'policy', reason },
-      onServer: on_server,
-      hasCard: true,
-      repliedAt: isRaised ? [isDialogTool(tool) ? 'consent' : 'run'] : [],
-    };
-  });
-  const gate: GateState = { ...settings, checks, promptedAtSeq: session.seq, granted: [] };
+export function openGate(session: SessionState, settings: Pick<GateState, 'mode' | 'canHookAsk' | 'firstHook'>) {
+  const checks = session.asks.map(
+    ({ check_id: id, phase, tool, input, agent_id, call_id, reason, on_server }): Check => {
+      const isRaised = session.approvals.some(({ check_id }) => check_id === id);
+      const raisedAt = isDialogTool(tool) && settings.firstHook === 'consent' ? 'consent' : 'run';
+      return {
+        id,
+        subject: { phase, tool, input, agent_id },
+        caller: agent_id ? 'agent' : 'main',
+        startedAt: 0,
+        callId: call_id,
+        judgement: { verdict: 'ask', by: 'policy', reason },
+        onServer: on_server,
+        hasCard: true,
+        repliedAt: isRaised ? [raisedAt] : [],
+      };
+    },
+  );
+  const unraised = settings.firstHook === 'run' ? checks.filter(({ repliedAt }) => repliedAt.length === 0) : [];
+  const passed = unraised.map(({ subject, callId, judgement }) => ({ subject, callId, judgement }));
+  const gate: GateState = { ...settings, checks, promptedAtSeq: session.seq, passed };
   return { gate, effects: checks.map(({ id, subject }): Effect => ({ type: 'evaluate', id, subject })) };
 }
 

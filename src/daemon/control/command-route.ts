@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure.ts';
 import { Command, type CommandResult } from '../../core/commands.ts';
-import type { Route } from './socket.ts';
+import type { Route } from '../../bridge/control-socket.ts';
 import type { SessionCommands } from '../session-commands.ts';
 import type { StatusBoard } from '../status-board.ts';
 

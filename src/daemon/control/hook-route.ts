@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Ledger } from '../../bridge/ledger.ts';
-import { opensDialog, PASS } from '../../core/consent/decisions.ts';
+import { opensDialog, PASS, type Decision, type GateRequest } from '../../core/consent/decisions.ts';
 import { coverOf } from '../../qwen/cover.ts';
-import { isBetweenSteps, readGateRequest } from '../../qwen/hooks/deciding.ts';
+import { isBetweenSteps, momentOf, readGateRequest } from '../../qwen/hooks/deciding.ts';
+import { rewriteNotice } from '../../qwen/hooks/rewritten.ts';
 import { contextReply, hookReply } from '../../qwen/hooks/replies.ts';
-import type { Route } from './socket.ts';
+import type { Route } from '../../bridge/control-socket.ts';
 import type { BudgetKeeper } from '../budget-keeper.ts';
 import type { QwenSide } from '../qwen-side.ts';
 import type { Gate } from '../../gate/gate.ts';
@@ -13,39 +14,67 @@ import type { ServedTools } from '../tools.ts';
 
 const digestOf = (payload: string) => createHash('sha256').update(payload).digest('hex').slice(0, 16);
 
+const UNREADABLE: Decision = {
+  action: 'deny',
+  reason: 'Denied by policy: omni-qwen cannot read what qwen says of this. `omni-qwen doctor --probe` tells more.',
+};
+
 interface Parts {
   ledger: Ledger;
   qwen: QwenSide;
   gate: Gate;
   folder: () => string;
   tools: ServedTools;
+  /** Whether a policy or a budget is to hold. */
+  isGoverned: boolean;
   budget?: BudgetKeeper;
 }
 
 /** Where hook.sh sends the hooks that decide. Any failure here makes it fall back to the policy mode. */
-export function hookRoute({ ledger, qwen, gate, folder, tools, budget }: Parts): Route {
-  return async (body, query) => {
-    // Who is calling is judged by the journal, which must first know what qwen did before this hook.
-    const startedAt = Date.now() - Number(query.get('waited')) * 1000;
-    const read = () => readGateRequest(body, ledger.state, Date.now() - startedAt);
+export function hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budget }: Parts): Route {
+  const { dialect } = qwen;
+
+  /** Who is calling is judged by the journal, which must first know what qwen did before this hook. */
+  async function read(body: string, startedAt: number): Promise<GateRequest | undefined> {
+    const readNow = () => readGateRequest(body, ledger.state, Date.now() - startedAt);
     await qwen.catchUp();
-    let request = read();
-    if (request && request.moment !== 'result' && !request.subject.agent_id) {
-      await qwen.catchUpWithTurn();
-      request = read();
-    }
-    if (!request) throw new Error('A hook sent a payload that omni-qwen cannot read');
-    // As in qwen, handing in the result is no call that a budget counts.
-    const isFree = servedToolOf(request.subject.tool) === RESULT_TOOL;
-    const refusal = isFree ? undefined : await budget?.admit(request, digestOf(body));
+    await qwen.untilProved();
+    const request = readNow();
+    if (!request || request.moment === 'result' || request.subject.agent_id) return request;
+    await qwen.catchUpWithTurn();
+    return readNow();
+  }
+
+  /** The call was counted and given its consent as the model gave it. The policy judges the change, here or at `run`. */
+  async function decideRewritten(request: GateRequest): Promise<Decision> {
+    if (request.moment === 'run' && !dialect.appliesRewrites) return PASS;
+    ledger.record([rewriteNotice(request.subject)]);
+    if (request.moment === 'consent' && dialect.firstHook === 'consent') return PASS;
+    const decision = await gate.decide(request);
+    return decision.action === 'waive' ? PASS : tools.amend(request, decision);
+  }
+
+  async function decide(request: GateRequest, body: string): Promise<Decision> {
     const { moment, caller, subject } = request;
+    // As in qwen, handing in the result is no call that a budget counts.
+    const isFree = servedToolOf(subject.tool) === RESULT_TOOL;
+    const refusal = isFree ? undefined : await budget?.admit(request, digestOf(body));
     const cover = moment === 'consent' && caller !== 'background' ? coverOf(subject, folder()) : undefined;
     const decision =
       refusal ?? (isBetweenSteps(request) ? PASS : tools.amend(request, await gate.decide({ ...request, cover })));
     if (moment !== 'consent') qwen.agentDialogs.forget(request);
-    if (subject.agent_id && caller === 'background' && opensDialog(moment, decision)) qwen.agentDialogs.expect(request);
-    if (caller === 'main' && opensDialog(moment, decision)) await qwen.modeKeys.beforeDialog();
+    if (!opensDialog(moment, decision, dialect.firstHook)) return decision;
+    if (subject.agent_id && caller === 'background') qwen.agentDialogs.expect(request);
+    if (caller === 'main') await qwen.modeKeys.beforeDialog();
+    return decision;
+  }
+
+  return async (body, query) => {
+    const request = await read(body, Date.now() - Number(query.get('waited')) * 1000);
+    if (!request) return isGoverned ? hookReply(momentOf(query.get('event')) ?? 'run', UNREADABLE, dialect) : {};
+    const { moment, isRewritten } = request;
+    const decision = await (isRewritten ? decideRewritten(request) : decide(request, body));
     const recap = decision.action === 'pass' && budget?.recap(request);
-    return recap ? contextReply(recap) : hookReply(moment, decision);
+    return recap ? contextReply(recap) : hookReply(moment, decision, dialect);
   };
 }

@@ -1,12 +1,14 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { pollFor } from '../../base/timing.ts';
+import type { Route } from '../../bridge/control-socket.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import { explainDeclines } from '../../core/consent/objections.ts';
 import { mayJoin, waitingToJoin } from '../../core/queue/joining.ts';
 import { batchReply, readBatch } from '../../qwen/hooks/batch.ts';
+import { endOfTurn } from '../../qwen/hooks/replies.ts';
 import { launchFiles } from '../../qwen/launch-files.ts';
 import type { QwenSide } from '../qwen-side.ts';
-import type { Route } from './socket.ts';
+import type { BudgetKeeper } from '../budget-keeper.ts';
 
 /** A message whose verdict takes longer joins at a later step. */
 const VERDICT_WITHIN_MS = 3000;
@@ -28,7 +30,7 @@ function markWhileWanted(ledger: Ledger): void {
 }
 
 /** Where hook.sh reports the end of a step. Messages join the turn here, and the model hears why calls were declined. */
-export function stepRoute(ledger: Ledger, qwen: QwenSide): Route {
+export function stepRoute(ledger: Ledger, qwen: QwenSide, budget?: BudgetKeeper): Route {
   const { state } = ledger;
   markWhileWanted(ledger);
   return async (body) => {
@@ -38,10 +40,12 @@ export function stepRoute(ledger: Ledger, qwen: QwenSide): Route {
     const explanation = explainDeclines(state, batch);
     const goesOn = explanation !== undefined || batch.calls.some(({ isCancelled }) => !isCancelled);
     if (goesOn && !batch.agent_id) {
+      const refusal = qwen.dialect.stepHook === 'batch' ? await budget?.admitStep() : undefined;
+      if (refusal && 'reason' in refusal) return endOfTurn(refusal.reason);
       await pollFor(() => waitingToJoin(state).every(mayJoin) || state.asks.length > 0, {
         timeoutMs: VERDICT_WITHIN_MS,
       });
-      await qwen.joiner?.join();
+      if (qwen.dialect.joinsTurn) await qwen.joiner.join();
     }
     return batchReply(explanation);
   };

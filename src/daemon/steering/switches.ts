@@ -7,8 +7,6 @@ import type { CommandResult } from '../../core/commands.ts';
 import type { SessionEvent } from '../../core/events.ts';
 import { APPROVAL_MODES, isApprovalMode, type ApprovalMode } from '../../core/modes.ts';
 import { offeredModels } from '../../qwen/models.ts';
-import { modeSetBy } from '../../qwen/tui/screen/mode-names.ts';
-import { isOld } from '../../qwen/version.ts';
 import type { QwenSide } from '../qwen-side.ts';
 import { QueueCommands } from './queue-commands.ts';
 
@@ -29,8 +27,12 @@ export class Switches {
   async setMode(mode: string): Promise<CommandResult> {
     if (!isApprovalMode(mode))
       throw new Failure('usage', `There is no approval mode "${mode}".`, `Choose from: ${APPROVAL_MODES.join(', ')}.`);
-    if (isOld(this.ledger.bridge.launch.read()?.qwen?.version))
-      throw new Failure('not_switched', 'This qwen is too old for that.', 'Use Shift+Tab at the terminal, or upgrade.');
+    if (!this.qwen.dialect.switchesMode)
+      throw new Failure(
+        'not_switched',
+        'This qwen has other modes than omni-qwen knows.',
+        'Use Shift+Tab at the terminal, or upgrade.',
+      );
     // The slash command passes through no other mode, but qwen runs it only between turns.
     await (this.isFree ? this.setModeByCommand(mode) : this.qwen.modeKeys.switchTo(mode));
     return { done: true };
@@ -68,13 +70,13 @@ export class Switches {
   }
 
   private async setModeByCommand(mode: ApprovalMode): Promise<void> {
-    const command = `/approval-mode ${mode}`;
-    const output = await this.outputOf(this.queue(command));
+    const output = await this.outputOf(this.queue(`/approval-mode ${mode}`));
     if (output === undefined) {
       const hint = `It waits for ${this.qwen.terminalWait ?? 'qwen to be idle'}. \`omni-qwen status\` shows when it has.`;
       throw new Failure('timeout', `The switch to ${mode} is queued, and has not happened yet.`, hint);
     }
-    if (!modeSetBy(command, output)) throw new Failure('not_switched', `qwen has not switched to ${mode}.`, output);
+    if (!(await this.qwen.modeKeys.confirm(mode)))
+      throw new Failure('not_switched', `qwen has not switched to ${mode}.`, output);
   }
 
   /** As a script's message, since no page waits for its echo and a Stop must not withdraw it. */

@@ -6,7 +6,7 @@ import { planBudget } from '../../qwen/budget/plan.ts';
 import type { Caller } from '../caller.ts';
 import { retireDaemon } from '../daemon.ts';
 import { launch } from '../start/launch.ts';
-import { requireCompatibility, type InstalledQwen } from '../start/programs.ts';
+import { requireProvedQwen, type ConfiguredQwen } from '../start/programs.ts';
 import type { Launched, LaunchRequest } from '../start/request.ts';
 import { race } from '../waits.ts';
 import { carryOverArgs } from './args.ts';
@@ -19,13 +19,13 @@ interface Relaunch {
   choice: ServerChoice;
   /** Undefined for a session that this machine has not run. */
   stored: SessionRecord | undefined;
-  qwen: InstalledQwen;
+  qwen: ConfiguredQwen;
   request: LaunchRequest;
 }
 
 /** Starts qwen again in an ended session, unless somebody else just has. Call with the session's lock held. */
 export async function relaunch(bridge: Bridge, given: Relaunch, caller: Caller): Promise<Launched> {
-  const { remote, choice, stored, qwen, request } = given;
+  const { remote, choice, stored, qwen: installed, request } = given;
   const ranHere = bridge.launch.read() !== undefined;
   if (ranHere && (await rejoin(bridge, request, caller))) return { bridge, how: 'rejoined' };
   if (ranHere) {
@@ -36,10 +36,10 @@ export async function relaunch(bridge: Bridge, given: Relaunch, caller: Caller):
   const planning = planRelaunch(remote, ranHere ? bridge : undefined, caller);
   const { workspace, title, hasIdleRunner, chat, takeOver } = await race(caller, choice.server, planning);
   await request.host?.checkFolder(workspace);
-  const compatibility = requireCompatibility(qwen, request.policy, { ...caller, workspace });
+  const { compatibility, ...qwen } = await requireProvedQwen(installed, request.policy, { ...caller, workspace });
   const { args, ...storedArgs } = carryOverArgs(stored, request.args, caller);
   const { isUnattended } = request;
-  const plan = planBudget([...qwen.firstArgs, ...args], { ...caller, workspace, compatibility, isUnattended });
+  const plan = planBudget([...installed.firstArgs, ...args], { ...caller, workspace, compatibility, isUnattended });
 
   const tunnelSecret = request.host?.tunnelSecret ?? newTunnelSecret();
   // The daemon never takes a session from an online runner, so an idle one is unbound first.

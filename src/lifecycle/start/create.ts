@@ -11,7 +11,7 @@ import { checkRules } from '../rules.ts';
 import { chooseServer } from '../server-choice.ts';
 import { requireWorkspace } from '../workspace.ts';
 import { launch, type Launch } from './launch.ts';
-import { requireCompatibility, requirePrograms } from './programs.ts';
+import { requirePrograms, requireProvedQwen } from './programs.ts';
 import { registerSession } from './register.ts';
 import { checkRequest, type Launched, type LaunchRequest } from './request.ts';
 import { undoIfAborted } from './undo.ts';
@@ -23,10 +23,15 @@ import { undoIfAborted } from './undo.ts';
 export async function createSession(request: LaunchRequest, caller: Caller): Promise<Launched> {
   checkRequest(request);
   const workspace = await requireWorkspace(caller);
-  const qwen = await requirePrograms(caller);
-  const compatibility = requireCompatibility(qwen, request.policy, { ...caller, workspace });
+  const installed = await requirePrograms(caller);
+  const { compatibility, ...qwen } = await requireProvedQwen(installed, request.policy, { ...caller, workspace });
   const { isUnattended } = request;
-  const plan = planBudget([...qwen.firstArgs, ...request.args], { ...caller, workspace, compatibility, isUnattended });
+  const plan = planBudget([...installed.firstArgs, ...request.args], {
+    ...caller,
+    workspace,
+    compatibility,
+    isUnattended,
+  });
   const choice = await chooseServer(request.server, caller);
   if (choice.built_in) await checkRules(caller);
   const { kept: qwen_args, withheld: withheld_args } = storableArgs(request.args);

@@ -7,14 +7,15 @@ import type { LaunchRecord, SessionRecord } from '../../bridge/records.ts';
 import { makeSocketDir, tmuxSocketIn } from '../../bridge/sockets.ts';
 import { newTunnelSecret, runnerIdOf } from '../../omnigent/sessions/identity.ts';
 import type { BudgetPlan } from '../../qwen/budget/plan.ts';
+import { takesTools } from '../../qwen/dialects/dialect.ts';
+import { dialectOf, INSTALL } from '../../qwen/dialects/known.ts';
 import { launchQwen, type QwenLaunch } from '../../qwen/launch/launch.ts';
 import { adoptAgent, agentVariables, forgetAgent } from '../../qwen/launch/ssh-agent.ts';
-import { hasCallIds, INSTALL, isOld } from '../../qwen/version.ts';
+import type { Start } from '../../qwen/probe/fallback.ts';
 import { Tmux } from '../../tmux/tmux.ts';
 import type { Caller } from '../caller.ts';
 import { ensureDaemon } from '../daemon.ts';
 import { shownLink } from '../../omnigent/sessions/link.ts';
-import type { InstalledQwen } from './programs.ts';
 import type { LaunchRequest } from './request.ts';
 import { Failure } from '../../base/failure.ts';
 import { freePort } from '../../base/ports.ts';
@@ -26,7 +27,7 @@ const SIZE_WITHOUT_TERMINAL = { columns: 120, rows: 40 };
 export interface Launch extends Pick<QwenLaunch, 'chat' | 'compatibility'>, BudgetPlan {
   session: Omit<SessionRecord, 'version'>;
   request: LaunchRequest;
-  qwen: InstalledQwen;
+  qwen: Start;
   tunnelSecret: string;
   /** Where the daemon takes up the count of tokens and the recording. */
   takeOver: Pick<LaunchRecord, 'usage' | 'recording_offset'>;
@@ -64,7 +65,7 @@ export async function launch(bridge: Bridge, settled: Launch, caller: Caller): P
 /** Tools are served only to a qwen whose hooks can govern them in full. */
 async function planTools({ request, compatibility }: Launch, isWanted: boolean): Promise<QwenLaunch['tools']> {
   const { resultSchema } = request;
-  const isAble = !compatibility.basic && !isOld(compatibility.version);
+  const isAble = !compatibility.basic && takesTools(dialectOf(compatibility));
   if (resultSchema && !isAble)
     throw new Failure('usage', '--json-schema needs a newer qwen.', `Upgrade it: ${INSTALL}`);
   if (!isAble || !(resultSchema ?? isWanted)) return undefined;
@@ -84,7 +85,7 @@ function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools:
     socket_dir: socketDir,
     policy: request.policy,
     hosted: request.host && { sleep_after_ms: request.host.sleepAfterMs },
-    tripwire: request.policy !== 'off' && hasCallIds(compatibility.version),
+    tripwire: request.policy !== 'off' && dialectOf(compatibility).hasCallIds,
     qwen: compatibility,
     budget: settled.budget,
     tools: tools && { port: tools.port, result_schema: tools.resultSchema },
@@ -102,11 +103,11 @@ function startQwen(
   forgetAgent(bridge);
   adoptAgent(bridge, socketDir, env);
   return launchQwen(bridge, {
-    program: qwen.program,
+    command: qwen.command,
     args,
     hasBudget: budget !== undefined,
     workspace: session.workspace,
-    env: { ...env, ...agentVariables(socketDir) },
+    env: { ...env, ...qwen.env, ...agentVariables(socketDir) },
     size: request.size ?? SIZE_WITHOUT_TERMINAL,
     policy: request.policy,
     chat,

@@ -1,43 +1,42 @@
 import { randomUUID } from 'node:crypto';
 import type { Ledger } from '../../bridge/ledger.ts';
 import { agentApproval, settleApproval } from '../../core/consent/approvals.ts';
-import { isSameCall, labelOf, type GateRequest } from '../../core/consent/decisions.ts';
+import { isSameCall, type GateRequest } from '../../core/consent/decisions.ts';
 import type { OpenApproval } from '../../core/state.ts';
-import type { AgentApproval } from '../tui/screen/agent-approval.ts';
-import type { Screen } from '../tui/screen/screen.ts';
-import type { Keyboard, Tui } from '../tui/tui.ts';
-import { agentCallStatus } from './records.ts';
+import type { CallDialog } from '../inside/contract.ts';
+import { RestClock } from '../tui/rest-clock.ts';
+import type { Tui } from '../tui/tui.ts';
+import { agentCalls } from './records.ts';
 
-const LOOK_AGAIN_MS = 400;
-/** A dialog that has only just been drawn, or is about to go, drops a key or leaves it to the next one. */
-const STEADY_MS = 300;
+const LOOK_AGAIN_MS = 200;
 /** A dialog that was seen, and has been gone this long, was answered at the terminal and its tool is running. */
 const GONE_AFTER_MS = 2000;
 /** qwen refuses a background agent's request at once, unless that agent is set to pass it up. */
 const BACKGROUND_REFUSED_MS = 2000;
+const STUCK_AFTER_MS = 2000;
 
-/** A sub-agent's approvals. qwen raises no request for them, so they are followed by hook, recording and screen. */
+const ONLY_THE_TERMINAL = "the terminal, the only safe place to answer this sub-agent's request";
+
+/** A sub-agent's approvals. qwen raises no request for them, so they are followed by hook, recording and view. */
 export class AgentDialogs {
   terminalWait: string | null = null;
-  private lastDialogAt = 0;
-  /** One that was never seen may only be slow to be drawn. */
-  private readonly seen = new WeakSet<OpenApproval>();
-  private sighting: { approval?: OpenApproval; body?: string; since: number } = { since: 0 };
-  /** Each gets one key at most: a second one could reach the next dialog. */
-  private readonly pressed = new WeakSet<OpenApproval>();
-  private readonly hadRoom = new WeakSet<OpenApproval>();
+  /** The dialog of each approval that has had one. One that was never seen may only be slow to open. */
+  private readonly seen = new WeakMap<OpenApproval, { id: string; at: number; isAnswered: boolean }>();
   private readonly expected = new Set<GateRequest>();
+  private readonly stuck: RestClock;
 
   constructor(
     private readonly ledger: Ledger,
     private readonly tui: Tui,
-  ) {}
+  ) {
+    this.stuck = new RestClock(tui, LOOK_AGAIN_MS);
+  }
 
   /** Opens an approval for a background agent's call, unless that is refused or runs within a moment. */
   expect(request: GateRequest): void {
     this.expected.add(request);
     setTimeout(() => {
-      if (this.expected.delete(request) && !agentCallStatus(this.ledger.state.chat, request.subject))
+      if (this.expected.delete(request) && !agentCalls(this.ledger.state.chat, request.subject).at(-1)?.status)
         this.ledger.record([agentApproval(request, randomUUID())]);
     }, BACKGROUND_REFUSED_MS);
   }
@@ -50,84 +49,60 @@ export class AgentDialogs {
   /** Returns how soon to call again, while any is open. */
   async follow(): Promise<number | undefined> {
     this.settleRecorded();
-    const before = this.open();
-    if (before.length === 0) {
-      this.terminalWait = null;
-      return undefined;
+    if (this.open().length > 0) {
+      const { dialogs } = await this.tui.look();
+      for (const dialog of dialogs) this.passOnAnswer(dialog);
+      this.settleVanished(dialogs);
     }
-    const screen = await this.tui.look();
-    if (this.open().some((approval, index) => approval !== before[index])) return 0;
-    this.settleVanished(screen);
-
-    const cutOff = screen.kind === 'approval' && this.open().find((one) => one.answer && !this.hadRoom.has(one));
-    if (cutOff) {
-      this.hadRoom.add(cutOff);
-      await this.tui.withKeyboard((keyboard) => this.enterWithRoom(keyboard)).finally(() => this.tui.giveRoomBack());
-      return 0;
-    }
-
-    const dialog = screen.kind === 'agent_approval' ? screen : undefined;
-    const shown = dialog && this.identify(dialog.body);
-    if (shown) this.seen.add(shown);
-    if (shown !== this.sighting.approval || dialog?.body !== this.sighting.body)
-      this.sighting = { approval: shown, body: dialog?.body, since: Date.now() };
-    if (dialog && shown?.answer && !this.pressed.has(shown) && Date.now() - this.sighting.since >= STEADY_MS)
-      await this.tui.withKeyboard((keyboard) => this.enter(keyboard, shown, dialog));
-
-    const isStuck = shown
-      ? this.pressed.has(shown) && this.open().includes(shown)
-      : this.open().some(({ answer, background }) => answer ?? background);
-    this.terminalWait = isStuck ? "the terminal, the only safe place to answer this sub-agent's request" : null;
-    return LOOK_AGAIN_MS;
+    const isHeldUp = this.open().some(({ answer, background }) => answer ?? background);
+    if (!isHeldUp) this.stuck.reset();
+    this.terminalWait = isHeldUp && (await this.stuck.read()) >= STUCK_AFTER_MS ? ONLY_THE_TERMINAL : null;
+    return this.open().length > 0 ? LOOK_AGAIN_MS : undefined;
   }
 
   private settleRecorded(): void {
     for (const approval of this.open()) {
-      const status = agentCallStatus(this.ledger.state.chat, approval);
+      const status = this.callsOf(approval).at(-1)?.status;
       // A refusal is recorded as an error. An accepted call that failed was settled by its hook before that.
       if (status) this.ledger.record([settleApproval(this.ledger.state, approval, status === 'ok')]);
     }
   }
 
-  private settleVanished({ kind, confirming }: Screen): void {
-    if (kind === 'agent_approval' || confirming) this.lastDialogAt = Date.now();
-    if (Date.now() - this.lastDialogAt <= GONE_AFTER_MS) return;
-    const gone = this.open().filter((approval) => this.seen.has(approval) && !approval.background);
-    this.ledger.record(gone.map((approval) => settleApproval(this.ledger.state, approval, true)));
+  private passOnAnswer(dialog: CallDialog): void {
+    const approval = this.identify(dialog);
+    if (!approval) return;
+    const known = this.seen.get(approval);
+    const { answer } = approval;
+    if (answer && !(known?.id === dialog.id && known.isAnswered))
+      this.tui.answer({ dialog: dialog.id, allowed: answer.allowed });
+    this.seen.set(approval, { id: dialog.id, at: Date.now(), isAnswered: answer !== undefined });
   }
 
-  /** A short pane shows only the end of a dialog, which does not tell whose it is. */
-  private async enterWithRoom(keyboard: Keyboard): Promise<void> {
-    await this.tui.makeRoom();
-    await this.tui.until(() => false, STEADY_MS);
-    const dialog = await this.tui.until((screen) => screen.kind === 'agent_approval' && screen, GONE_AFTER_MS);
-    const shown = dialog && this.identify(dialog.body);
-    if (dialog && shown && shown.answer && !this.pressed.has(shown)) await this.enter(keyboard, shown, dialog);
+  private settleVanished(dialogs: CallDialog[]): void {
+    for (const approval of this.open()) {
+      const known = this.seen.get(approval);
+      if (!known || dialogs.some(({ id }) => id === known.id)) continue;
+      if (known.isAnswered || Date.now() - known.at > GONE_AFTER_MS)
+        this.ledger.record([
+          settleApproval(this.ledger.state, approval, !known.isAnswered || approval.answer!.allowed),
+        ]);
+    }
   }
 
-  /** The answer counts once its dialog is gone, so that this dialog is never taken for the next approval's. */
-  private async enter(keyboard: Keyboard, approval: OpenApproval, { body, yes, no }: AgentApproval): Promise<void> {
-    const isOpen = () => this.open().includes(approval);
-    const isShowing = (screen: Screen) => isOpen() && screen.kind === 'agent_approval' && screen.body === body;
-    if (!isShowing(await this.tui.look())) return;
-    const allowed = approval.answer?.allowed === true;
-    this.pressed.add(approval);
-    await keyboard.press(allowed ? yes : no);
-    if ((await this.tui.until((screen) => !isShowing(screen))) && isOpen())
-      this.ledger.record([settleApproval(this.ledger.state, approval, allowed)]);
+  /** A dialog is known by its agent's only waiting call, or else by its command. */
+  private identify({ id, callIds, command }: CallDialog): OpenApproval | undefined {
+    const isWaiting = (approval: OpenApproval) =>
+      approval.call_id
+        ? callIds.includes(approval.call_id)
+        : this.callsOf(approval).some((call) => callIds.includes(call.id));
+    const isIt = (approval: OpenApproval) =>
+      isWaiting(approval) && (callIds.length === 1 || (command !== undefined && approval.input.command === command));
+    const matches = this.open().filter(isIt);
+    return this.open().find((one) => this.seen.get(one)?.id === id) ?? (matches.length === 1 ? matches[0] : undefined);
   }
 
-  /** The dialog has no id. It is known by a policy's label, by a command that it shows whole, or as the only one. */
-  private identify(body: string): OpenApproval | undefined {
-    const { approvals } = this.ledger.state;
-    const squeezed = (text: unknown) => String(text).replaceAll(/\s/g, '');
-    const couldBe = ({ tool, input }: OpenApproval) =>
-      tool !== 'run_shell_command' || squeezed(body).includes(squeezed(input.command).slice(0, 40));
-    const matches = approvals.filter((approval) => {
-      if (approval.check_id && approval.call_id) return squeezed(body).includes(squeezed(labelOf(approval.check_id)));
-      return approvals.length === 1 ? couldBe(approval) : squeezed(approval.input.command) === squeezed(body);
-    });
-    return matches.length === 1 && matches[0]?.agent_id ? matches[0] : undefined;
+  private callsOf(approval: OpenApproval) {
+    return agentCalls(this.ledger.state.chat, approval);
   }
 
   private open(): OpenApproval[] {

@@ -2,7 +2,9 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { parseJson, readText } from '../../base/files.ts';
 import { readLines } from '../../bridge/lines.ts';
+import { isSameCall } from '../../core/consent/decisions.ts';
 import type { OpenApproval, SessionState } from '../../core/state.ts';
+import type { ReplyPart } from '../../core/turn/observations.ts';
 import { translateRecord } from '../read/recording.ts';
 
 type Chat = SessionState['chat'];
@@ -37,20 +39,19 @@ export function agentState(chat: Chat, agentId: string): 'foreground' | 'backgro
   return meta?.status === 'completed' ? 'finished' : 'foreground';
 }
 
-/** How a sub-agent's latest call of this tool and input ended, once its recording says. */
-export function agentCallStatus(
-  chat: Chat,
-  { agent_id = '', tool, input }: Pick<OpenApproval, 'agent_id' | 'tool' | 'input'>,
-) {
-  let callId: string | undefined;
-  let status: 'ok' | 'error' | 'cancelled' | undefined;
-  for (const { text } of readLines(agentFile(chat, agent_id, 'jsonl'), 0)) {
+/** A sub-agent's recorded calls of this tool and input, or the one with this id, each with how it ended. */
+export function agentCalls(chat: Chat, call: Pick<OpenApproval, 'agent_id' | 'tool' | 'input'> & { call_id?: string }) {
+  const calls: { id: string; status?: 'ok' | 'error' | 'cancelled' }[] = [];
+  const isIt = (part: ReplyPart & { kind: 'call' }) =>
+    call.call_id ? part.call_id === call.call_id : isSameCall({ ...part, agent_id: call.agent_id }, call);
+  for (const { text } of readLines(agentFile(chat, call.agent_id ?? '', 'jsonl'), 0)) {
     const seen = translateRecord(text)?.seen;
-    for (const part of seen?.kind === 'reply' ? seen.parts : []) {
-      const isIt = part.kind === 'call' && part.tool === tool && JSON.stringify(part.input) === JSON.stringify(input);
-      if (isIt) [callId, status] = [part.call_id, undefined];
+    for (const part of seen?.kind === 'reply' ? seen.parts : [])
+      if (part.kind === 'call' && isIt(part)) calls.push({ id: part.call_id });
+    for (const { call_id, status } of seen?.kind === 'results' ? seen.results : []) {
+      const ended = calls.findLast(({ id }) => id === call_id);
+      if (ended) ended.status = status;
     }
-    if (seen?.kind === 'results') status = seen.results.find(({ call_id }) => call_id === callId)?.status ?? status;
   }
-  return status;
+  return calls;
 }

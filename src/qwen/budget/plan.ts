@@ -2,7 +2,7 @@ import type { Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Compatibility } from '../../bridge/records.ts';
 import { BUDGET_FLAGS, Limit, type Budget } from '../../core/budget/limits.ts';
-import { INSTALL } from '../version.ts';
+import { INSTALL } from '../dialects/known.ts';
 import { flaggedLimits, withoutBudgetFlags } from './flags.ts';
 import { withConfiguredLimits } from './settings.ts';
 
@@ -25,6 +25,9 @@ export function planBudget(args: string[], circumstances: Circumstances): Budget
   if (circumstances.compatibility.basic) return leaveToQwen(args, flagged);
   const limits = circumstances.isUnattended ? withConfiguredLimits(flagged, circumstances) : flagged;
   const held = Object.entries(limits).filter(([, most]) => most >= 0);
+  const { ungoverned } = circumstances.compatibility;
+  if (ungoverned && held.length > 0)
+    throw new Failure('usage', `No budget can be enforced. ${ungoverned}`, 'Set no budget.');
   return { budget: held.length > 0 ? Object.fromEntries(held) : undefined, args: withoutBudgetFlags(args, limits) };
 }
 

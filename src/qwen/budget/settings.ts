@@ -3,7 +3,7 @@ import type { Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Budget, Limit } from '../../core/budget/limits.ts';
 import { qwenHome } from '../history/folders.ts';
-import { AsksForTrust } from '../launch/compatibility.ts';
+import { AsksForTrust } from '../launch/user-settings.ts';
 import { adminSettingsPath, readSettings } from '../settings.ts';
 import { RANGES } from './values.ts';
 

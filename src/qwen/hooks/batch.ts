@@ -6,6 +6,7 @@ import type { SessionState } from '../../core/state.ts';
 import { ToolInput } from '../../core/values.ts';
 import { agentState } from '../agents/records.ts';
 import { HookPayload } from '../read/hook-spool.ts';
+import { replacement } from './replies.ts';
 
 const BatchPayload = HookPayload.extend({
   tool_calls: z.array(
@@ -30,10 +31,10 @@ export function readBatch(body: string, { chat }: SessionState): Batch | undefin
   };
 }
 
-/** qwen 0.24.4 takes "stop" as an error of the step's last call, and unlike a decline, an error lets the turn go on. */
+/** A replacement is an error of the step's last call, and unlike a decline, an error lets the turn go on. */
 export function batchReply(explanation: Explanation | undefined): object {
   if (!explanation) return {};
   return explanation.revivesTurn
-    ? { continue: false, stopReason: explanation.text }
+    ? replacement(explanation.text)
     : { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: explanation.text } };
 }

@@ -4,23 +4,29 @@ import { ToolInput } from '../../core/values.ts';
 import type { GateRequest } from '../../core/consent/decisions.ts';
 import type { SessionState } from '../../core/state.ts';
 import { agentState } from '../agents/records.ts';
+import { REWRITTEN } from '../inside/contract.ts';
 import { HookPayload } from '../read/hook-spool.ts';
 import { isWhole } from '../read/prompt-words.ts';
 
 /** Enough for any policy, and well within what the server takes. */
 const MAX_RESULT_CHARS = 1_000_000;
 
-const Content = z.union([
-  z.string(),
-  z.array(z.object({ text: z.string().optional() })).transform((parts) => parts.map(({ text }) => text ?? '').join('')),
-]);
+const Part = z.union([z.string(), z.object({ text: z.string().default('') }).transform(({ text }) => text)]);
+const Content = z.union([z.array(Part).transform((parts) => parts.join('')), Part]);
 
-const DecidingPayload = HookPayload.extend({
-  hook_event_name: z.enum(['PermissionRequest', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit']),
-  tool_name: z.string().default('prompt'),
-  tool_input: ToolInput.default({}),
-  tool_response: z.object({ llmContent: Content }).optional().catch(undefined),
+const CallPayload = HookPayload.extend({
+  tool_name: z.string().min(1),
+  tool_input: ToolInput,
+  [REWRITTEN]: z.literal(true).optional(),
 });
+
+/** What a policy judges has no default: a field that qwen has renamed must not read as empty. */
+const DecidingPayload = z.discriminatedUnion('hook_event_name', [
+  HookPayload.extend({ hook_event_name: z.literal('UserPromptSubmit'), prompt: z.string() }),
+  CallPayload.extend({ hook_event_name: z.enum(['PermissionRequest', 'PreToolUse']) }),
+  CallPayload.extend({ hook_event_name: z.literal('PostToolUse'), tool_response: z.object({ llmContent: Content }) }),
+  CallPayload.extend({ hook_event_name: z.literal('PostToolUseFailure'), error: z.string() }),
+]);
 
 const MOMENTS = {
   PermissionRequest: 'consent',
@@ -32,7 +38,7 @@ const MOMENTS = {
 
 const PATH_ARGUMENTS = ['file_path', 'path', 'filePath', 'notebook_path'];
 
-/** qwen 0.24.4 trims and unescapes these between a call's two hooks. The policy must see the path that is used. */
+/** qwen trims and unescapes these for the PreToolUse hook alone. The policy must see the path that is used. */
 function withPathsAsRun(input: ToolInput): ToolInput {
   const asRun = (path: string) => path.trim().replaceAll(/\\([ \t()[\]{};|*?$`'"#&<>!~,])/g, '$1');
   return Object.fromEntries(
@@ -43,10 +49,14 @@ function withPathsAsRun(input: ToolInput): ToolInput {
   );
 }
 
+/** The moment of a hook whose payload cannot be read, for the words of its denial. */
+export const momentOf = (name: string | null) => Object.entries(MOMENTS).find(([event]) => event === name)?.[1];
+
+/** Undefined if the payload cannot be read. */
 export function readGateRequest(body: string, state: SessionState, waitedMs: number): GateRequest | undefined {
   const payload = parseJson(DecidingPayload, body);
   if (!payload) return undefined;
-  const { tool_name: tool, submitted_prompt } = payload;
+  const { submitted_prompt } = payload;
   const agent = payload.agent_id && agentState(state.chat, payload.agent_id);
   // qwen 0.24.4 can leave a finished sub-agent's id on the main agent's hooks.
   const agent_id = agent === 'finished' ? undefined : payload.agent_id;
@@ -59,21 +69,24 @@ export function readGateRequest(body: string, state: SessionState, waitedMs: num
     caller: isUnattended ? 'background' : agent_id ? 'agent' : 'main',
     startedAt: Date.now() - waitedMs,
   } as const;
-  if (moment === 'prompt') {
+  if (payload.hook_event_name === 'UserPromptSubmit') {
     // A paste could imitate the start of qwen's appended files, so a policy gets them too.
     const text = isWhole(submitted_prompt) ? submitted_prompt : payload.prompt;
-    const subject = { phase: 'prompt', tool, input: { text } } as const;
+    const subject = { phase: 'prompt', tool: 'prompt', input: { text } } as const;
     const at = Date.parse(payload.timestamp);
-    // An old qwen does not mark the prompts that start a turn.
+    // Some builds do not mark the prompts that start a turn.
     const startsTurn = isOurChat && (Boolean(submitted_prompt) || state.turn?.at === at);
     return { ...common, subject, turnAt: startsTurn ? at : undefined };
   }
-  const input = moment === 'consent' ? withPathsAsRun(payload.tool_input) : payload.tool_input;
+  const { tool_name: tool, tool_input, [REWRITTEN]: isRewritten } = payload;
+  const input = moment === 'consent' || isRewritten ? withPathsAsRun(tool_input) : tool_input;
+  const result = 'tool_response' in payload ? payload.tool_response.llmContent : payload.error;
   return {
     ...common,
     subject: { phase: moment === 'result' ? 'tool_result' : 'tool_call', tool, input, agent_id },
     callId: payload.tool_call_id,
-    result: (payload.tool_response?.llmContent ?? payload.error ?? '').slice(0, MAX_RESULT_CHARS),
+    result: (result ?? '').slice(0, MAX_RESULT_CHARS),
+    isRewritten,
   };
 }
 

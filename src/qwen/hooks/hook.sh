@@ -12,12 +12,13 @@ report() {
   printf '%s' "$payload" >"$file.tmp" && mv "$file.tmp" "$file.json"
 }
 
-# Prints the daemon's decision, or fails. Arguments: the time limit, counted from the hook's start, and the route.
+# Prints the daemon's decision, or fails. The argument is the time limit, counted from the hook's start.
 decide() {
-  local reply
+  local reply route=hook
+  [[ $event != PostToolBatch ]] || route=step
   [[ -O ${socket%/*} && ! -L ${socket%/*} ]] && ((SECONDS < $1)) || return 1
   reply=$(printf '%s' "$payload" | curl -q -sf --noproxy '*' --unix-socket "$socket" --max-time $(($1 - SECONDS)) \
-    -H 'Expect:' --data-binary @- "http://daemon/${2-hook}?waited=$SECONDS") && printf '%s' "$reply"
+    -H 'Expect:' --data-binary @- "http://daemon/$route?waited=$SECONDS&event=$event") && printf '%s' "$reply"
 }
 
 # The supervisor brings a dead daemon back, so a tool call waits for it.
@@ -28,7 +29,7 @@ decide_or_retry() {
   done
 }
 
-# qwen also runs its prompt hook after every batch of tools, with no prompt, before it calls the model again.
+# Some builds also run their prompt hook after every batch of tools, with no prompt, before they call the model again.
 has_no_prompt() { [[ $payload == *'"prompt":""'* ]]; }
 
 # The guard may have asked the daemon already, from within qwen.
@@ -44,7 +45,7 @@ PreToolUse/ask)
   decide_or_retry || { report && printf '%s' "$fallback" || exit 1; }
   ;;
 PermissionRequest/* | PreToolUse/*) decide_or_retry || printf '%s' "$fallback" ;;
-PostToolBatch/*) [[ ! -e $here/step-wanted ]] || decide 20 step ;;
+PostToolBatch/*) [[ ! -e $here/step-wanted ]] || decide 20 ;;
 PostToolUse*/off) ;;
 PostToolUse*) decide 20 ;;
 UserPromptSubmit/*)

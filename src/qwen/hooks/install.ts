@@ -5,11 +5,14 @@ import { Failure } from '../../base/failure.ts';
 import { limitsOf } from '../../base/limits.ts';
 import { shellQuote } from '../../base/text.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
+import type { Compatibility } from '../../bridge/records.ts';
 import type { PolicyMode } from '../../core/consent/decisions.ts';
+import type { Dialect } from '../dialects/dialect.ts';
+import { dialectOf, takesSpeedups } from '../dialects/known.ts';
+import type { SpeedupPlan } from '../inside/plan.ts';
 import { launchFiles } from '../launch-files.ts';
+import { withPreload } from '../launch/preload.ts';
 import { adminSettingsPath, readSettings } from '../settings.ts';
-import { PLAN_FILE, type SpeedupPlan } from '../speedups/plan.ts';
-import { CURRENT_VERSION, isOld } from '../version.ts';
 import hookScript from './hook.sh';
 import { mayHookAsk } from './others.ts';
 import { failureReply, fallbackReply, uncountedReply } from './replies.ts';
@@ -27,7 +30,7 @@ interface Hooked extends Surroundings {
   tools?: ToolServer;
   policy: PolicyMode;
   hasBudget: boolean;
-  qwenVersion: string | undefined;
+  compatibility: Compatibility;
   controlSocket: string;
   speedups: boolean;
 }
@@ -36,26 +39,29 @@ interface Hooked extends Surroundings {
 const quote = (word: string) => shellQuote(word).replaceAll('$', () => "$''");
 
 /** Our file takes the place of the administrator's, so it holds theirs as well as our hooks. */
-function systemSettings(script: string, hooked: Hooked): object {
+function systemSettings(script: string, hooked: Hooked, dialect: Dialect): object {
   const { policy, controlSocket, env } = hooked;
   const admin = readSettings(adminSettingsPath(hooked));
   const hooks = { ...admin.hooks };
-  const withoutDaemon = policy === 'ask' && !mayHookAsk(hooked.qwenVersion, hooked) ? 'enforce' : policy;
-  for (const name of [...REPORTING_HOOKS, ...DECIDING_HOOKS, ...(isOld(hooked.qwenVersion) ? [] : ['PostToolBatch'])]) {
-    const uncounted = hooked.hasBudget ? uncountedReply(name) : '';
-    const fallbacks = [fallbackReply(name, withoutDaemon), uncounted];
+  const withoutDaemon = policy === 'ask' && !mayHookAsk(dialect, hooked) ? 'enforce' : policy;
+  const hasBatchHook = dialect.joinsTurn || dialect.stepHook === 'batch';
+  for (const name of [...REPORTING_HOOKS, ...DECIDING_HOOKS, ...(hasBatchHook ? ['PostToolBatch'] : [])]) {
+    const uncounted = hooked.hasBudget ? uncountedReply(name, dialect) : '';
+    const fallbacks = [fallbackReply(name, withoutDaemon, dialect), uncounted];
     const words = [script, name, policy, controlSocket, `${limitsOf(env).verdict}`, ...fallbacks];
     // No timeout is set: its unit differs between versions of qwen, and its default is 60 s in all.
-    // A workspace's .env could name a file for the hook's shell to run first. guard.ts knows our hooks by the last.
+    // A workspace's .env could name a file for the hook's shell to run first. The guard knows our hooks by the last.
     const variables = {
       BASH_ENV: '',
       SHELLOPTS: '',
       OMNI_QWEN_WAITED: '0',
       OMNI_QWEN_EVENT: name,
-      OMNI_QWEN_HOOK: failureReply(name, policy) || uncounted,
+      OMNI_QWEN_HOOK: failureReply(name, policy, dialect) || uncounted,
     };
-    const ours = { type: 'command', command: `. ${words.map(quote).join(' ')}`, env: variables };
-    // Ours come first: of two decisions qwen 0.24.4 takes the later, and theirs may be a denial.
+    // A qwen that knows this key denies the call by itself, also where the guard has not taken hold.
+    const onFailure = name === 'PreToolUse' && variables.OMNI_QWEN_HOOK ? 'block' : undefined;
+    const ours = { type: 'command', command: `. ${words.map(quote).join(' ')}`, env: variables, onFailure };
+    // Ours come first: of two decisions qwen may take the later, and theirs may be a denial.
     hooks[name] = [{ hooks: [ours] }, ...(Array.isArray(hooks[name]) ? (hooks[name] as unknown[]) : [])];
   }
   // Speculation runs the tools of a suggested prompt ahead of time, with no hook.
@@ -85,16 +91,11 @@ function refuseUnhookedAgents({ policy, hasBudget, env }: Hooked): void {
   if (hasBudget) throw new Failure('usage', `No budget can be enforced. ${cause}`, 'Unset it, or set no budget.');
 }
 
-function planSpeedups(bridge: Bridge, { controlSocket, policy, hasBudget }: Hooked): void {
-  const inputFile = launchFiles(bridge).input;
-  const plan: SpeedupPlan = {
-    version: CURRENT_VERSION,
-    controlSocket,
-    inputFile,
-    hasPolicy: policy !== 'off',
-    hasBudget,
-  };
-  writeFileSync(join(bridge.qwenDir, PLAN_FILE), JSON.stringify(plan), { mode: 0o600 });
+function planSpeedups(bridge: Bridge, { controlSocket, policy, hasBudget, compatibility: { build } }: Hooked): void {
+  if (!build || !takesSpeedups(build.digest)) return;
+  const { input: inputFile, plan: path } = launchFiles(bridge);
+  const plan: SpeedupPlan = { root: build.root, controlSocket, inputFile, hasPolicy: policy !== 'off', hasBudget };
+  writeFileSync(path, JSON.stringify(plan), { mode: 0o600 });
 }
 
 /** Writes our hooks into the launch's folder, and returns the variables that make qwen use them. */
@@ -102,7 +103,8 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
   refuseUnhookedAgents(hooked);
   const files = launchFiles(bridge);
   const { NODE_OPTIONS = '', QWEN_CODE_SYSTEM_DEFAULTS_PATH } = hooked.env;
-  writeFileSync(files.settings, JSON.stringify(systemSettings(files.hook, hooked)), { mode: 0o600 });
+  const settings = systemSettings(files.hook, hooked, dialectOf(hooked.compatibility));
+  writeFileSync(files.settings, JSON.stringify(settings), { mode: 0o600 });
   writeFileSync(files.hook, hookScript);
   // A copy, because the package may be replaced or removed while qwen runs.
   copyFileSync(join(import.meta.dirname, 'guard.js'), files.guard);
@@ -117,6 +119,6 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
     QWEN_TUI_RENDERER: 'ink',
     // The first prompt must find the tool for its result.
     ...(hooked.tools?.resultSchema && { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' }),
-    NODE_OPTIONS: `--require "${files.guard.replaceAll(/["\\]/g, '\\$&')}" ${NODE_OPTIONS}`,
+    NODE_OPTIONS: withPreload(files.guard, NODE_OPTIONS),
   };
 }

@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Surroundings } from '../../base/environment.ts';
 import { readText } from '../../base/files.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import { qwenHome } from '../history/folders.ts';
 import { adminSettingsPath } from '../settings.ts';
-import { canHookAsk } from '../version.ts';
 
 /** Sought in the text, so that a file counts also while it is being edited or has a mistake. */
 const DECLARES_CALL_HOOK = /"PreToolUse"\s*:\s*\[\s*[^\s\]]/;
@@ -23,11 +23,10 @@ function filesWithHooks(surroundings: Surroundings): string[] {
 }
 
 /**
- * Whether our hook may have qwen put a policy's question. qwen lets that "ask" replace another hook's denial,
- * and runs no hook again after the yes. Beside other hooks, ours therefore waits for the answer itself.
+ * Whether our hook may have qwen put a policy's question. Where the later decision counts, that "ask" replaces
+ * another hook's denial, and no hook runs again after the yes. Beside other hooks, ours then waits for the answer.
  */
-export function mayHookAsk(version: string | undefined, surroundings: Surroundings): boolean {
-  return (
-    canHookAsk(version) && !filesWithHooks(surroundings).some((path) => DECLARES_CALL_HOOK.test(readText(path) ?? ''))
-  );
+export function mayHookAsk({ canAsk, hookMerge }: Dialect, surroundings: Surroundings): boolean {
+  const isAlone = () => !filesWithHooks(surroundings).some((path) => DECLARES_CALL_HOOK.test(readText(path) ?? ''));
+  return canAsk && (hookMerge === 'strictest' || isAlone());
 }

@@ -1,5 +1,6 @@
 import { decideCall, denial, withoutVerdict } from '../../core/consent/decisions.ts';
 import type { Decision, GateRequest, Moment, PolicyMode } from '../../core/consent/decisions.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 
 const UNANSWERED_PROMPT: Decision = {
   action: 'deny',
@@ -8,8 +9,8 @@ const UNANSWERED_PROMPT: Decision = {
 const SOME_CALL = { phase: 'tool_call', tool: '', input: {} } as const;
 const CALL_MOMENTS: Record<string, Moment> = { PermissionRequest: 'consent', PreToolUse: 'run' };
 
-/** A decision in the words that qwen 0.24.4 obeys at each hook. */
-export function hookReply(moment: GateRequest['moment'], decision: Decision): object {
+/** A decision in the words that qwen obeys at each hook. */
+export function hookReply(moment: GateRequest['moment'], decision: Decision, dialect: Dialect): object {
   if (decision.action === 'pass') return {};
   const reason = 'reason' in decision ? decision.reason : undefined;
   switch (moment) {
@@ -21,10 +22,9 @@ export function hookReply(moment: GateRequest['moment'], decision: Decision): ob
         },
       };
     case 'run':
-      // A later hook's decision replaces ours, while "continue" holds: its "allow" then blocks the call.
       return {
-        continue: false,
-        stopReason: reason,
+        // Where a later hook's decision replaces ours, "continue" holds. Elsewhere it would end the turn unasked.
+        ...(dialect.hookMerge === 'later' && { continue: false, stopReason: reason }),
         hookSpecificOutput: {
           hookEventName: 'PreToolUse',
           permissionDecision: decision.action,
@@ -34,9 +34,15 @@ export function hookReply(moment: GateRequest['moment'], decision: Decision): ob
     case 'prompt':
       return { decision: 'block', reason };
     case 'result':
-      return { continue: false, stopReason: reason };
+      return replacement(reason);
   }
 }
+
+/** Gives the model `text` in the place of a result. With only one of the two keys, some builds keep the result. */
+export const replacement = (text?: string) => ({ continue: false, stopReason: text, decision: 'block', reason: text });
+
+/** Ends the turn from the PostToolBatch hook, and keeps the step's results. */
+export const endOfTurn = (reason: string) => ({ continue: false, stopReason: reason });
 
 /** Lets a prompt pass, and gives the model `text` along with it. */
 export function contextReply(text: string): object {
@@ -44,8 +50,8 @@ export function contextReply(text: string): object {
 }
 
 /** What the hook `name` prints when no daemon answers it. A prompt needs this only while a policy asks about it. */
-export function fallbackReply(name: string, mode: PolicyMode): string {
-  if (name === 'UserPromptSubmit') return JSON.stringify(hookReply('prompt', UNANSWERED_PROMPT));
+export function fallbackReply(name: string, mode: PolicyMode, dialect: Dialect): string {
+  if (name === 'UserPromptSubmit') return JSON.stringify(hookReply('prompt', UNANSWERED_PROMPT, dialect));
   const moment = CALL_MOMENTS[name];
   if (!moment || mode === 'off') return '';
   const decision = decideCall(
@@ -54,19 +60,21 @@ export function fallbackReply(name: string, mode: PolicyMode): string {
     withoutVerdict(mode, SOME_CALL, "omni-qwen's daemon does not answer."),
   );
   // A daemon that is back by the next hook would not know that this call still lacks consent.
-  return decision.action === 'waive' ? '' : JSON.stringify(hookReply(moment, decision));
+  return decision.action === 'waive' ? '' : JSON.stringify(hookReply(moment, decision, dialect));
 }
 
 /** What qwen is told in place of the hook `name` when that cannot start, or dies. Only a call must not pass then. */
-export function failureReply(name: string, mode: PolicyMode): string {
+export function failureReply(name: string, mode: PolicyMode, dialect: Dialect): string {
   if (CALL_MOMENTS[name] !== 'run' || mode === 'off') return '';
-  return JSON.stringify(hookReply('run', denial(withoutVerdict('enforce', SOME_CALL, "omni-qwen's hook failed."))));
+  const decision = denial(withoutVerdict('enforce', SOME_CALL, "omni-qwen's hook failed."));
+  return JSON.stringify(hookReply('run', decision, dialect));
 }
 
 /** What the hook `name` prints under a budget, in any policy mode, when no daemon counts what it announces. */
-export function uncountedReply(name: string): string {
+export function uncountedReply(name: string, dialect: Dialect): string {
+  const reason = "The budget could not be checked: omni-qwen's daemon does not answer.";
+  if (name === 'PostToolBatch') return dialect.stepHook === 'batch' ? JSON.stringify(endOfTurn(reason)) : '';
   const moment = name === 'UserPromptSubmit' ? 'prompt' : CALL_MOMENTS[name];
   if (!moment || moment === 'consent') return '';
-  const reason = "The budget could not be checked: omni-qwen's daemon does not answer.";
-  return JSON.stringify(hookReply(moment, { action: 'deny', reason }));
+  return JSON.stringify(hookReply(moment, { action: 'deny', reason }, dialect));
 }

@@ -1,6 +1,8 @@
 import type { SessionState } from '../../core/state.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import { RestClock } from '../tui/rest-clock.ts';
 import type { Tui } from '../tui/tui.ts';
+import { needsGuard } from './dialog-answerer.ts';
 import type { InputFile } from './input-file.ts';
 
 /** qwen may never acknowledge a decline. After four of its polls it has read it. */
@@ -18,6 +20,7 @@ export class Confirmer {
     private readonly state: SessionState,
     private readonly input: InputFile,
     tui: Pick<Tui, 'pulse'>,
+    private readonly dialect: Dialect,
   ) {
     this.sinceWritten = new RestClock(tui, LOOK_AGAIN_MS);
   }
@@ -36,10 +39,10 @@ export class Confirmer {
     return LOOK_AGAIN_MS;
   }
 
-  /** A sub-agent's dialog and the answers to a form go by keys instead. */
+  /** A sub-agent's dialog and the answers to a form go through the guard instead. */
   private answers(): { id: string; allowed: boolean }[] {
-    return this.state.approvals.flatMap(({ approval_id: id, answer, agent_id, tool }) =>
-      answer && !agent_id && !(answer.allowed && tool === 'ask_user_question') ? [{ id, ...answer }] : [],
+    return this.state.approvals.flatMap((one) =>
+      one.answer && !one.agent_id && !needsGuard(one, this.dialect) ? [{ id: one.approval_id, ...one.answer }] : [],
     );
   }
 }

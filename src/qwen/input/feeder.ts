@@ -33,7 +33,7 @@ export class Feeder {
     private readonly ledger: Ledger,
     private readonly tui: Tui,
     private readonly input: InputFile,
-    /** In basic mode, in place of the input file. */
+    /** In place of the input file. */
     private readonly paster?: Sender,
   ) {
     this.hidden = new RestClock(tui, LOOK_AGAIN_MS);

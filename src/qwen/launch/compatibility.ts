@@ -1,68 +1,90 @@
-import { join, resolve } from 'node:path';
-import * as z from 'zod';
-import { homeOf, type Surroundings } from '../../base/environment.ts';
+import type { Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
-import { isOlder } from '../../base/text.ts';
+import { excerpt } from '../../base/text.ts';
 import type { Compatibility } from '../../bridge/records.ts';
 import type { PolicyMode } from '../../core/consent/decisions.ts';
-import { qwenHome } from '../history/folders.ts';
-import { readSettings } from '../settings.ts';
-import { CURRENT_VERSION, INSTALL, isOld } from '../version.ts';
+import { holdsPolicy, lacking, missingConveniences, policyFaults, type Proof } from '../dialects/abilities.ts';
+import { dialectOf, INSTALL, isTooOld, OLDEST_VERSION } from '../dialects/known.ts';
+import type { Build } from '../probe/builds.ts';
+import { lastGoodBuild, type Start } from '../probe/fallback.ts';
+import type { Prober } from '../probe/probe.ts';
+import { ProofStore } from '../probe/store.ts';
+import type { InstalledQwen } from './program.ts';
+import { hookClash, refuseOwnSandbox } from './user-settings.ts';
 
-/** The versions on which the tests show that a policy holds. */
-const GOVERNED_VERSIONS = ['0.15.10', '0.21.2', CURRENT_VERSION];
-/** The oldest version that was seen to have --json-file and --input-file. */
-export const FLAGS_SINCE = '0.15.6';
-const OLDEST_VERSION = '0.12.0';
+const BASIC_LACKS = 'There is no streaming and no policy, and approvals are answered at the terminal, not on the web.';
 
-export const AsksForTrust = z.object({ security: z.object({ folderTrust: z.object({ enabled: z.literal(true) }) }) });
+/** The qwen that a session is to run, and how. */
+export interface ChosenQwen extends Start {
+  compatibility: Compatibility;
+}
 
-/** Why no policy can hold on this qwen, if none can, and whether it then runs in basic mode. */
-export function shortfallOf(
-  version: string | undefined,
-  surroundings: Surroundings,
-): { why: string; basic: boolean } | undefined {
-  if (version === undefined || !isOld(version)) return undefined;
-  if (isOlder(version, OLDEST_VERSION)) {
+export const nameOf = ({ version }: { version?: string }) => (version ? `qwen ${version}` : 'This qwen');
+
+/** What the installed qwen can do. `again` probes it even if that is known. */
+export async function proveInstalled(qwen: InstalledQwen, prober: Prober, { again = false } = {}) {
+  const { program, version, located, stderr } = qwen;
+  if (isTooOld(version)) {
     const message = `qwen ${version} is too old: the oldest that works is ${OLDEST_VERSION}.`;
     throw new Failure('missing_program', message, `Upgrade it: ${INSTALL}`);
   }
-  if (isOlder(version, FLAGS_SINCE))
-    return { why: `qwen ${version} has no --json-file and --input-file.`, basic: true };
-  const clash = hookClash(surroundings);
-  if (clash) return { why: `qwen ${version} drops omni-qwen's hooks when ${clash}.`, basic: true };
-  return GOVERNED_VERSIONS.includes(version)
-    ? undefined
-    : { why: `qwen ${version} is old, and its hooks are not tested.`, basic: false };
-}
-
-/** An old qwen reads our hooks only in place of the user's, or in place of a trusted workspace's. */
-function hookClash({ workspace, env }: Surroundings): string | undefined {
-  const userFile = join(qwenHome(workspace, env), 'settings.json');
-  const user = readSettings(userFile);
-  if (!user.hooks) return undefined;
-  if (AsksForTrust.safeParse(user).success) return `${userFile} has hooks and the folder is not trusted`;
-  const workspaceFile = join(workspace, '.qwen/settings.json');
-  const hasOwnSettings = workspace !== resolve(workspace, homeOf(env));
-  return hasOwnSettings && readSettings(workspaceFile).hooks
-    ? `both ${userFile} and ${workspaceFile} have hooks`
-    : undefined;
-}
-
-/** How a session can run on this qwen. It is refused if it is to have a policy that might not hold. */
-export function compatibilityOf(
-  version: string | undefined,
-  policy: PolicyMode,
-  surroundings: Surroundings,
-): Compatibility {
-  const shortfall = shortfallOf(version, surroundings);
-  if (shortfall && policy !== 'off') {
-    throw new Failure(
-      'usage',
-      `No policy can be enforced. ${shortfall.why}`,
-      `Upgrade it (${INSTALL}), or pass --policy off${shortfall.basic ? ' for basic mode' : ''}.`,
-    );
+  if (!located) {
+    const guard = version
+      ? `${program} does not load it, as when a wrapper replaces NODE_OPTIONS instead of adding to it, or qwen runs on Bun.`
+      : `${program} does not tell its version. ${excerpt(stderr, 200)}`.trim();
+    return { build: undefined, proof: { dialect: dialectOf({ version }), faults: { guard } } as Proof };
   }
-  const lacks = 'There is no streaming and no policy, and approvals are answered at the terminal, not on the web.';
-  return { version, basic: shortfall?.basic ? `${shortfall.why} ${lacks}` : undefined };
+  const store = new ProofStore(prober.env);
+  const build = store.buildAt(located.root, located.node);
+  return { build, proof: await store.prove(build, prober, { again }) };
+}
+
+/** How a session runs on a build with this proof, among these settings. */
+export function compatibilityOf(build: Partial<Build>, proof: Proof, surroundings: Surroundings): Compatibility {
+  const { root, digest, node, version } = build;
+  const clash = proof.dialect.dropsHooks ? hookClash(surroundings) : undefined;
+  const ungoverned = clash
+    ? `${nameOf(build)} drops omni-qwen's hooks when ${clash}.`
+    : !holdsPolicy(proof) && `${nameOf(build)} cannot be governed. ${policyFaults(proof)}`;
+  const isBasic = clash !== undefined || lacking(proof, 'mirror').length > 0;
+  const missing = !isBasic && missingConveniences(proof);
+  return {
+    version,
+    basic: isBasic ? `${ungoverned} ${BASIC_LACKS}` : undefined,
+    ungoverned: ungoverned || undefined,
+    note: missing ? `${nameOf(build)} runs without: ${missing}.` : undefined,
+    build: root && digest && node ? { root, digest, node } : undefined,
+    dialect: proof.dialect,
+  };
+}
+
+/** The installed qwen, or if no policy can hold on it, the last one that passed. Failing that, it is refused. */
+export async function chooseQwen(
+  qwen: InstalledQwen,
+  policy: PolicyMode,
+  caller: Surroundings & Prober,
+): Promise<ChosenQwen> {
+  const store = new ProofStore(caller.env);
+  const { build, proof } = await proveInstalled(qwen, caller);
+  const installed = compatibilityOf(build ?? qwen, proof, caller);
+  const choose = (start: Start, compatibility: Compatibility, used?: Build) => {
+    if (!compatibility.basic) refuseOwnSandbox(caller);
+    if (used && !compatibility.ungoverned) store.noteUse(used);
+    return { ...start, compatibility: { ...compatibility, updates: qwen.located?.launcher?.updates } };
+  };
+  if (!installed.ungoverned || policy === 'off') return choose({ command: [qwen.program], env: {} }, installed, build);
+
+  // A wrapper that keeps the guard out may set what its qwen needs, so no other is started in its place.
+  const last = build && !holdsPolicy(proof) ? lastGoodBuild(qwen, store) : undefined;
+  const earlier = last && compatibilityOf(last.build, last.proof, caller);
+  if (!last || !earlier || earlier.ungoverned) {
+    const remedy = build
+      ? `Install a tested qwen (${INSTALL})`
+      : "Correct that, or name qwen's own command in OMNIGENT_QWEN_PATH";
+    const hint = `${remedy}, or pass --policy off${installed.basic ? ' for basic mode' : ''}.`;
+    throw new Failure('usage', `No policy can be enforced. ${installed.ungoverned}`, hint);
+  }
+  const instead = `This session runs ${nameOf(last.build)} from ${last.build.root}, the last that passed.`;
+  const note = [installed.ungoverned, instead, earlier.note].filter(Boolean).join(' ');
+  return choose({ command: last.command, env: last.env }, { ...earlier, note }, last.build);
 }

@@ -17,7 +17,8 @@ import paneScript from './pane.sh';
 import { installHooks, type ToolServer } from '../hooks/install.ts';
 
 export interface QwenLaunch extends Surroundings {
-  program: string;
+  /** The words before qwen's options. */
+  command: string[];
   args: string[];
   chat: { id: string; exists: boolean };
   socketDir: string;
@@ -33,8 +34,8 @@ export interface QwenLaunch extends Surroundings {
 /** The pane's bash drops or rewrites these, whatever the caller had in them. */
 const SHELL_VARIABLES = ['PS1', 'PS2', 'PS4', 'IFS', 'OPTIND', 'OPTERR', 'SHELLOPTS', 'BASHOPTS'];
 
-/** The words to put before `program` so that it gets the caller's values. env would misread a path with "=". */
-function restoreVariables({ program, env }: QwenLaunch): string[] {
+/** The words to put before the program so that it gets the caller's values. env would misread a path with "=". */
+function restoreVariables({ command: [program = ''], env }: QwenLaunch): string[] {
   const values = [...SHELL_VARIABLES.map((name) => [name, env[name]]), ...Object.entries(terminalVariables(env))];
   const assignments = values.filter(([, value]) => value !== undefined).map((pair) => pair.join('='));
   return assignments.length === 0 || program.includes('=') ? [] : ['/usr/bin/env', ...assignments];
@@ -51,15 +52,15 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   rmSync(bridge.qwenDir, { recursive: true, force: true });
   makePrivateFolder(bridge.qwenDir);
   writeFileSync(files.pane, paneScript);
-  for (const file of [files.input, files.variables]) writeFileSync(file, '', { mode: 0o600 });
+  for (const file of [files.input, files.variables, files.answers]) writeFileSync(file, '', { mode: 0o600 });
   await createLifeline(bridge.qwenLifeline, env);
 
-  const { basic, version: qwenVersion } = launch.compatibility;
+  const { basic } = launch.compatibility;
   const controlSocket = controlSocketIn(launch.socketDir);
-  const hookEnv = basic ? {} : installHooks(bridge, { ...launch, qwenVersion, controlSocket });
+  const hookEnv = basic ? {} : installHooks(bridge, { ...launch, controlSocket });
   const bridged = [
     ...restoreVariables(launch),
-    launch.program,
+    ...launch.command,
     '--chat-recording',
     ...(basic ? [] : ['--json-file', files.stream, '--input-file', files.input]),
   ];

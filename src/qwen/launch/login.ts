@@ -11,7 +11,7 @@ const OF_A_LOGIN = [
   ...['DISPLAY', 'XAUTHORITY', 'WAYLAND_DISPLAY', 'VSCODE_IPC_HOOK_CLI', 'VSCODE_GIT_IPC_HANDLE'],
 ];
 
-/** inside.ts applies each line within the running qwen. A null unsets its variable. */
+/** The guard applies each line within the running qwen. A null unsets its variable. */
 function changeVariables(bridge: Bridge, variables: Env): void {
   const line = JSON.stringify(variables, (_, value: unknown) => value ?? null);
   appendFileSync(launchFiles(bridge).variables, `${line}\n`, { mode: 0o600 });

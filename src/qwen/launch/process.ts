@@ -31,6 +31,15 @@ const StopRequest = z.union([
   EndReason.transform((reason) => ({ reason, message: STOP_MESSAGES[reason] ?? '' })),
 ]);
 
+/** A screen without the pages of help that would bury qwen's complaint. */
+export function withoutHelp(screen: string): string {
+  return screen
+    .replace(/(?<=\S\s*\n)Usage: qwen .*/s, '')
+    .replaceAll(/ +$/gm, '')
+    .replaceAll(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
 /** The latest launch of qwen, from outside: whether it runs, how it ended, and how to end it. */
 export class QwenProcess {
   readonly socketDir: string;
@@ -106,12 +115,8 @@ export class QwenProcess {
     return written ? Number(written) : undefined;
   }
 
-  /** What qwen left on the screen when it exited, without the pages of help that would bury its complaint. */
+  /** What qwen left on the screen when it exited. */
   lastWords(): string {
-    return (readText(launchFiles(this.bridge).screen) ?? '')
-      .replace(/(?<=\S\s*\n)Usage: qwen .*/s, '')
-      .replaceAll(/ +$/gm, '')
-      .replaceAll(/\n{3,}/g, '\n\n')
-      .trim();
+    return withoutHelp(readText(launchFiles(this.bridge).screen) ?? '');
   }
 }

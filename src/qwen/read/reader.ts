@@ -9,6 +9,8 @@ import type { Observation } from '../../core/turn/observations.ts';
 import { observe } from '../../core/turn/observe.ts';
 import { Preview, type Delta } from '../../core/turn/preview.ts';
 import type { OpenApproval } from '../../core/state.ts';
+import { amend, amendHook } from '../dialects/amend.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import { isPromptHook, readSpool, translateHook, type SpooledHook } from './hook-spool.ts';
 import { movedRecording, startedInWorktree } from './moved-recording.ts';
 import { RecordWait, type Hooks } from './record-wait.ts';
@@ -31,15 +33,6 @@ const TOO_LONG: Observation = {
 
 const isAny = (hooks: SpooledHook[]): hooks is Hooks => hooks.length > 0;
 
-/** Makes what an old qwen writes read like the current one's. */
-export interface Amendments {
-  /** It is not known to record all that it streams. */
-  isOld?: boolean;
-  amendHook?(hook: SpooledHook): SpooledHook;
-  /** Undefined drops the observation. */
-  amend?(seen: Observation): Observation | undefined;
-}
-
 /** Reads qwen's recording, hooks and stream into the journal, in the order in which things happened. */
 export class Reader {
   /** False while what qwen wrote before this daemon started is still being read. */
@@ -58,9 +51,11 @@ export class Reader {
   constructor(
     private readonly ledger: Ledger,
     private readonly onDelta: (delta: Delta) => void,
-    private readonly amendments: Amendments = {},
+    private readonly dialect: Dialect,
+    /** In basic mode, this stands in for the hooks. */
+    private readonly amendBasic = (seen: Observation) => seen,
   ) {
-    this.wait = new RecordWait(ledger, amendments.isOld ?? false);
+    this.wait = new RecordWait(ledger, dialect);
     ledger.on('recorded', (events) => {
       if (events.some(({ type }) => type === 'relaunch')) this.hasCalledModel = false;
     });
@@ -120,13 +115,14 @@ export class Reader {
     const [hook] = hooks;
     const { state, bridge } = this.ledger;
     if (isPromptHook(hook)) this.promptedAt = hook.at;
-    const amended = this.amendments.amendHook?.(hook) ?? hook;
+    const amended = amendHook(hook, this.dialect, state);
     const seen = hook.name === state.position.hook ? undefined : translateHook(amended, state);
     const mode = seen && hook.payload.permission_mode?.replace('_', '-');
     if (mode && mode !== state.approvalMode) this.ledger.record([{ type: 'approval_mode', mode }], { at: hook.at });
     if (seen?.kind === 'idle') {
       const unrecorded = this.wait.unrecorded(hooks, nextRecord);
-      this.take({ ...seen, unrecorded }, hook.at, { hook: hook.name, idle_at: hook.at });
+      const idle = amend({ ...seen, unrecorded }, this.dialect, state);
+      this.take(idle, hook.at, { hook: hook.name, ...(idle && { idle_at: hook.at }) });
     } else {
       this.take(seen, hook.at, { hook: hook.name });
     }
@@ -192,7 +188,7 @@ export class Reader {
   }
 
   private take(given: Observation | undefined, at: number, src: Partial<Position>): void {
-    const seen = given && this.amendments.amend ? this.amendments.amend(given) : given;
+    const seen = given && amend(this.amendBasic(given), this.dialect, this.ledger.state);
     const reply = seen?.kind === 'reply' ? seen.parts.find((part) => part.kind === 'text') : undefined;
     if (reply?.kind === 'text' && this.caughtUp && this.ledger.state.turn) this.preview.recorded(reply.text);
     const events = seen ? observe(this.ledger.state, seen, at) : [];

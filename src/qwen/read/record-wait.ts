@@ -3,11 +3,13 @@ import { limitsOf } from '../../base/limits.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Observation } from '../../core/turn/observations.ts';
 import { owesCommand, owesReply, owesTurn, unrecordedText, type Streamed } from '../../core/turn/owed.ts';
+import { mayAwaitHooks } from '../dialects/amend.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import { isPromptHook, translateHook, type SpooledHook } from './hook-spool.ts';
 import { readStreamTail, type StreamTail } from './stream-tail.ts';
 
 const PATIENCE_MS = limitsOf(process.env).records * 1000;
-/** For a stopped turn of which qwen gives no signs: its stream is dead, or it is an old version. */
+/** For a stopped turn of which qwen gives no signs: its stream is dead, or it records none. */
 const BLIND_PATIENCE_MS = 2000;
 /** A longer gap between two looks is time in which the machine slept, and qwen could not write either. */
 const LONGEST_LOOK_MS = 2000;
@@ -26,7 +28,7 @@ export class RecordWait {
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly isOld: boolean,
+    private readonly dialect: Dialect,
   ) {}
 
   /** Call at the end of the recording. Only a promise that qwen breaks, as on a full disk, runs into the limit. */
@@ -35,12 +37,13 @@ export class RecordWait {
     const { turn, streamLost } = this.ledger.state;
     const isOwed = this.isOwed(hooks);
     const isStopped = payload.notification_type === 'idle_prompt' && turn !== null && !turn.ending;
+    if (isStopped && mayAwaitHooks(this.dialect, this.ledger.state)) return false;
     if (!isOwed && !(isStopped && streamLost && turn.stage !== 'cut_short')) return false;
     const now = Date.now();
     if (this.waited?.hook !== name) this.waited = { hook: name, ms: 0, lookedAt: now };
     this.waited.ms += Math.min(now - this.waited.lookedAt, LONGEST_LOOK_MS);
     this.waited.lookedAt = now;
-    const isSure = isOwed && (!this.isOld || payload.hook_event_name === 'Stop');
+    const isSure = isOwed && (this.dialect.recordsStoppedReply || payload.hook_event_name === 'Stop');
     return this.waited.ms < (isSure ? PATIENCE_MS : BLIND_PATIENCE_MS);
   }
 
@@ -76,6 +79,7 @@ export class RecordWait {
     const seen = translateHook(hook, state);
     if (!turn) return seen?.kind === 'idle' && owesCommand(state, hook.at);
     if (seen?.kind === 'ending') return Boolean(seen.reply?.trim()) && owesReply(turn, seen.reply ?? '');
+    if (seen?.kind === 'idle' && mayAwaitHooks(this.dialect, state)) return false;
     const endsTurn = seen?.kind === 'idle' || seen?.kind === 'prompt' || seen?.kind === 'chat';
     return endsTurn && owesTurn(state, turn, () => this.streamed(hooks).streamed);
   }

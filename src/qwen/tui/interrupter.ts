@@ -4,10 +4,12 @@ import { limitsOf } from '../../base/limits.ts';
 import { pollFor } from '../../base/timing.ts';
 import type { SessionState } from '../../core/state.ts';
 import { inFlight } from '../../core/queue/queue.ts';
+import { mayAwaitHooks } from '../dialects/amend.ts';
+import type { Dialect } from '../dialects/dialect.ts';
 import { OBSTACLES } from './obstacles.ts';
 import type { Pulse } from './pulse.ts';
 import { composerOf, isAsking, type Screen } from './screen/screen.ts';
-import { StopKeys, type StopStyle } from './stop-keys.ts';
+import { StopKeys, type KeysFor } from './stop-keys.ts';
 import type { Tui } from './tui.ts';
 
 const LOOKS_APART_MS = 50;
@@ -31,10 +33,11 @@ export class Interrupter {
   constructor(
     private readonly state: SessionState,
     private readonly tui: Tui,
-    style: StopStyle,
+    private readonly dialect: Dialect,
+    basicKeys?: KeysFor,
     private readonly patienceMs = limitsOf(process.env).stop * 1000,
   ) {
-    this.keys = new StopKeys(state, tui, style);
+    this.keys = new StopKeys(state, tui, dialect, basicKeys);
   }
 
   /**
@@ -85,8 +88,9 @@ export class Interrupter {
     const [first, pulse] = await Promise.all([this.tui.look(), this.tui.pulse(), sleep(LOOKS_APART_MS)]);
     const screen = await this.tui.look();
     this.obstacle = obstacleOf(screen, pulse);
-    const gist = (one: Screen) => JSON.stringify({ ...one, draft: '', above: '', body: '' });
-    const isReady = isAsking(screen) || (screen.busy && composerOf(screen)?.armedToQuit === false);
+    const gist = (one: Screen) => JSON.stringify({ ...one, draft: '' });
+    const isAtWork = screen.busy || mayAwaitHooks(this.dialect, this.state);
+    const isReady = isAsking(screen) || (isAtWork && composerOf(screen)?.armedToQuit === false);
     return !this.obstacle && isReady && gist(first) === gist(screen) ? screen : undefined;
   }
 }

@@ -13,7 +13,7 @@ const SHOWN_WITHIN_MS = 1500;
 const LONGEST_HOLD_MS = 4000;
 
 /**
- * Switches the approval mode with Shift+Tab, which qwen 0.24.4 also takes during a turn. The way may lead through
+ * Switches the approval mode with Shift+Tab, which qwen also takes during a turn. The way may lead through
  * wider modes, and two things keep a call from slipping by there. The presses go in one write, so qwen handles them
  * all before it judges another call. And since qwen approves the calls that wait as it passes auto-edit or YOLO, none
  * may wait: the hook that comes before a dialog gets no reply until the switch is over.
@@ -42,20 +42,23 @@ export class ModeKeys {
     this.dialogsDue++;
   }
 
-  /** Resolves once the footer shows `mode`. */
+  /** Resolves to whether qwen shows `mode` after a command that was to set it. */
+  async confirm(mode: ApprovalMode): Promise<boolean> {
+    const isShown = await this.tui.until((screen) => modeOn(screen) === mode, SHOWN_WITHIN_MS);
+    if (isShown) this.watch.note(mode);
+    return isShown === true;
+  }
+
+  /** Resolves once qwen shows `mode`. */
   async switchTo(mode: ApprovalMode): Promise<void> {
     const switched = this.tui.withKeyboard((keyboard) => this.press(keyboard, mode));
     const over = (this.switching = switched.catch(() => {}));
     await over;
     if (this.switching === over) this.switching = undefined;
-    await this.tui.giveRoomBack();
     return switched;
   }
 
   private async press(keyboard: Keyboard, mode: ApprovalMode): Promise<void> {
-    const first = await this.tui.look();
-    // A narrow pane cuts the mode off.
-    if (first.kind === 'composer' && !first.isVim && !modeOn(first)) await this.tui.makeRoom();
     const pulse = await this.tui.pulse();
     const isStuck = pulse === 'frozen' || pulse === 'editor';
     const from = isStuck ? undefined : await this.tui.until((screen) => this.startOn(screen, mode), SHOWN_WITHIN_MS);
@@ -89,6 +92,6 @@ export class ModeKeys {
       return refuse('a call waits for an answer, and a switch could approve it', 'Answer it, then switch.');
     if (screen.kind === 'shell' || screen.kind === 'dialog' || screen.kind === 'unknown')
       return refuse(`it waits for ${OBSTACLES[screen.kind]}`, 'Try again after that.');
-    return refuse("qwen's footer does not show it, as in vim mode", 'Switch once the turn is over.');
+    return refuse("qwen's footer does not show it", 'Use Shift+Tab at the terminal.');
   }
 }

@@ -1,6 +1,5 @@
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { ApprovalMode } from '../../core/modes.ts';
-import { modeSetBy } from './screen/mode-names.ts';
 import { composerOf, type Screen } from './screen/screen.ts';
 import type { Tui } from './tui.ts';
 
@@ -17,13 +16,7 @@ export class ModeWatch {
   constructor(
     private readonly ledger: Ledger,
     private readonly tui: Tui,
-  ) {
-    // In vim mode the footer names no mode, so this is the only sign.
-    ledger.on('recorded', (events) => {
-      for (const event of events)
-        if (event.type === 'command') queueMicrotask(() => this.tryToNote(modeSetBy(event.text, event.output)));
-    });
-  }
+  ) {}
 
   /** Returns how soon to call again. */
   async check(): Promise<number | undefined> {
@@ -40,13 +33,5 @@ export class ModeWatch {
   note(mode: ApprovalMode | undefined): void {
     const { approvalMode, end } = this.ledger.state;
     if (mode && mode !== approvalMode && !end) this.ledger.record([{ type: 'approval_mode', mode }]);
-  }
-
-  private tryToNote(mode: ApprovalMode | undefined): void {
-    try {
-      this.note(mode);
-    } catch {
-      // The journal cannot be written, which the reader reports. The next look or hook brings the mode again.
-    }
   }
 }

@@ -1,19 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionState } from '../../core/state.ts';
+import type { Dialect } from '../dialects/dialect.ts';
+import { pasteLostDraft } from './lost-draft.ts';
 import { composerOf, isAsking, type Screen } from './screen/screen.ts';
-import type { Keyboard, Tui } from './tui.ts';
+import type { Tui } from './tui.ts';
 
 /** Two presses of Ctrl+C that qwen reads within a second quit it. */
 const KEY_SPACING_MS = 1300;
 const EFFECT_WITHIN_MS = 4000;
 
-/** How an old qwen differs at a Stop. */
-export interface StopStyle {
-  /** The keys that stop a turn, given the screen just before. */
-  stopKeys?(screen: Screen): string[];
-  /** Puts right what those keys did to the composer of that screen. */
-  afterStopKeys?(keyboard: Keyboard, before: Screen): Promise<void>;
-}
+/** The keys that stop a turn, given the screen just before. */
+export type KeysFor = (screen: Screen) => string[];
 
 /** Presses a Stop's keys, and never while qwen may still have to read the last ones. */
 export class StopKeys {
@@ -25,7 +22,9 @@ export class StopKeys {
   constructor(
     private readonly state: SessionState,
     private readonly tui: Tui,
-    private readonly style: StopStyle,
+    private readonly dialect: Dialect,
+    /** In basic mode, which looks after the draft itself. */
+    private readonly basicKeys?: KeysFor,
   ) {}
 
   /** Presses once, if turn `id` still runs and `target` finds a screen for it. Resolves when qwen has read the key. */
@@ -40,9 +39,9 @@ export class StopKeys {
       const open = this.state.approvals.length;
       this.hasHadEffect = () => isOver() || this.state.approvals.length < open;
       this.pressedFor = id;
-      await keyboard.press(...(this.style.stopKeys?.(screen) ?? keysFor(screen)));
+      await keyboard.press(...(this.basicKeys?.(screen) ?? keysFor(screen, this.dialect)));
       await this.awaitEffect();
-      await this.style.afterStopKeys?.(keyboard, screen);
+      if (this.dialect.draftAtStop === 'lost' && !this.basicKeys) await pasteLostDraft(this.tui, keyboard, screen);
     });
   }
 
@@ -54,11 +53,11 @@ export class StopKeys {
 }
 
 /** In the composer, Escape will not do: it is ignored while there is text, and opens a dialog when pressed twice. */
-function keysFor(screen: Screen): string[] {
+function keysFor(screen: Screen, { draftAtStop }: Dialect): string[] {
   // An approval hides the composer, where Ctrl+C would discard a draft with no way to undo it.
   if (isAsking(screen)) return ['Escape'];
-  // Outside vim mode, Ctrl+C also discards the draft and the messages queued at the terminal. Its undo
+  // Outside vim mode, Ctrl+C can also discard the draft and the messages queued at the terminal. Its undo
   // goes in the same write, so that no key of a person who is typing can come between the two.
   const { hasDraft, hasQueued, isVim } = composerOf(screen) ?? {};
-  return (hasDraft || hasQueued) && !isVim ? ['C-c', 'C-z'] : ['C-c'];
+  return (hasDraft || hasQueued) && !isVim && draftAtStop !== 'kept' ? ['C-c', 'C-z'] : ['C-c'];
 }

@@ -1,12 +1,13 @@
 import { statSync } from 'node:fs';
 import { pollFor } from '../../base/timing.ts';
 import type { Tmux } from '../../tmux/tmux.ts';
+import type { DialogAnswer } from '../inside/contract.ts';
 import type { Pulse } from './pulse.ts';
 import { RestClock } from './rest-clock.ts';
-import { enlarge, restoreSize } from './room.ts';
 import { readScreen, type Screen } from './screen/screen.ts';
 import { unstyled } from './screen/styles.ts';
 import { outputOnScreen, sinceLastPrompt } from './screen/transcript.ts';
+import type { InsideView } from './view.ts';
 
 const REDRAW_WITHIN_MS = 5000;
 const LOOK_EVERY_MS = 40;
@@ -19,17 +20,21 @@ export type Keyboard = Pick<Tmux, 'press' | 'paste'>;
 /** The one owner of qwen's screen and keyboard. Anybody may look, and keys go one action at a time. */
 export class Tui {
   private lastAction: Promise<unknown> = Promise.resolve();
-  /** An earlier daemon may have left it so. */
-  private mayBeEnlarged = true;
   private tty: string | undefined;
 
   constructor(
     private readonly tmux: Tmux,
     readonly pulse: () => Promise<Pulse>,
+    private readonly inside?: InsideView,
   ) {}
 
   async look(): Promise<Screen> {
-    return readScreen(await this.tmux.capture());
+    return this.inside?.read() ?? readScreen(await this.tmux.capture());
+  }
+
+  /** Answers one of the `dialogs` that a look has shown. It takes no key, so it cannot reach another. */
+  answer(answer: DialogAnswer): void {
+    this.inside?.answer(answer);
   }
 
   /** Whether the screen may have changed in the last seconds. Unlike a look, it starts no process. */
@@ -55,25 +60,10 @@ export class Tui {
     return result;
   }
 
-  /** For a dialog that does not fit. Call `giveRoomBack` afterwards. */
-  async makeRoom(): Promise<void> {
-    this.mayBeEnlarged = true;
-    await enlarge(this.tmux);
-  }
-
-  /** Waits for the action that has the keyboard, which may still need the room. */
-  async giveRoomBack(): Promise<void> {
-    if (!this.mayBeEnlarged) return;
-    await this.withKeyboard(async () => {
-      await restoreSize(this.tmux);
-      this.mayBeEnlarged = false;
-    });
-  }
-
   /** The screen, with what a slash command left on it: its dialog, or the lines under its echo. */
   async lookAfter(command: string): Promise<Screen & { output: string }> {
     const capture = await this.tmux.capture();
-    const screen = readScreen(capture);
+    const screen = this.inside?.read() ?? readScreen(capture);
     return { ...screen, output: outputOnScreen(command, capture.lines.map(unstyled), screen.kind === 'dialog') };
   }
 

@@ -4,11 +4,13 @@ import { OMNI_QWEN, ROOT } from '../../support/paths.js';
 import { until } from '../../support/wait.js';
 import { worldFor } from '../../support/world.js';
 
+const REPLAY = JSON.stringify(join(ROOT, 'scripts/bench/replay-qwen.sh'));
+
 /** It draws a composer as the benchmark's stand-in does, and runs each line that is typed as a shell command. */
 const STAND_IN = `#!/usr/bin/env bash
-[[ $1 == --version ]] && echo 0.24.4 && exit
+[[ $1 == --version ]] && exec ${REPLAY} --version
 stty -echo
-${JSON.stringify(join(ROOT, 'scripts/bench/replay-qwen.sh'))} "$@" &
+${REPLAY} "$@" &
 while read -r line; do eval "$line"; done
 `;
 

@@ -1,7 +1,7 @@
 import { PROMPT_LABELS, SHELL_LABELS } from './labels.ts';
 import { coloursOf } from './styles.ts';
 
-/** The box in which a prompt is typed. Seen on qwen 0.24.4. */
+/** The box in which a prompt is typed. */
 export interface Box {
   /** In `shell`, whatever is submitted runs as a shell command. */
   kind: 'composer' | 'shell';
@@ -14,11 +14,15 @@ export interface Box {
 export interface FoundBox {
   box: Box;
   above: string[];
+  /** The lower rule, in which the approval mode can stand. */
+  rule: string;
   footer: string[];
 }
 
 export const isRule = (line: string) => line.startsWith('─');
 
+const MARGIN = 2;
+const MAX_FOOTER_ROWS = 6;
 const MARK = /^(?:[>*]|(?<shell>!|\(r:\) ))(?: |$)/;
 const SPOKEN_MARK = new RegExp(`^(?:(?:[>*] |${PROMPT_LABELS})|(?<shell>${SHELL_LABELS}|\\(r:\\)  )) `);
 
@@ -26,23 +30,35 @@ const SPOKEN_MARK = new RegExp(`^(?:(?:[>*] |${PROMPT_LABELS})|(?<shell>${SHELL_
 export function findComposer(lines: string[], styled: string[]): FoundBox | undefined {
   const last = lines.findLastIndex(isRule);
   // With --screen-reader, the composer is all that follows the lowest rule, and the footer is somewhere above.
-  const spoken = last < 0 ? undefined : readBox(lines.slice(last + 1), styled[last + 1], SPOKEN_MARK);
-  if (spoken) return { box: spoken, above: lines.slice(0, last), footer: lines.slice(0, last) };
-  // Otherwise it is between the lowest pair of rules at the left edge. All else is indented.
-  const top = lines.slice(0, Math.max(last, 0)).findLastIndex(isRule);
-  // A colour holds across lines until another is set.
-  const ruleColour = coloursOf(styled.slice(0, top + 1).join('')).at(-1);
-  const box = top < 0 ? undefined : readBox(lines.slice(top + 1, last), styled[top + 1], MARK, ruleColour);
-  return box && { box, above: lines.slice(0, top), footer: lines.slice(last + 1) };
+  const spoken = last < 0 ? undefined : readBox(lines.slice(last + 1), coloursOf(styled[last + 1] ?? ''), SPOKEN_MARK);
+  if (spoken) return { box: spoken, above: lines.slice(0, last), rule: '', footer: lines.slice(0, last) };
+  return boxBetweenRules(lines, styled, 0) ?? boxBetweenRules(lines, styled, MARGIN);
 }
 
-function readBox([first = '', ...more]: string[], styled = '', mark: RegExp, ruleColour?: string): Box | undefined {
+/** The composer is between the lowest pair of rules, at the left edge or behind qwen's margin. */
+function boxBetweenRules(all: string[], styled: string[], margin: number): FoundBox | undefined {
+  const lines = all.map((line) => line.slice(margin));
+  const last = lines.findLastIndex(isRule);
+  const top = lines.slice(0, Math.max(last, 0)).findLastIndex(isRule);
+  // The transcript has the same margin, and can hold such rules.
+  if (top < 0 || (margin > 0 && lines.length - last > MAX_FOOTER_ROWS)) return undefined;
+  // A colour holds across lines until another is set.
+  const ruleColour = coloursOf(styled.slice(0, top + 1).join('')).at(-1);
+  const box = readBox(lines.slice(top + 1, last), coloursOf(styled[top + 1] ?? '').slice(margin), MARK, ruleColour);
+  return box && { box, above: all.slice(0, top), rule: lines[last] ?? '', footer: all.slice(last + 1) };
+}
+
+function readBox(
+  [first = '', ...more]: string[],
+  colours: string[],
+  mark: RegExp,
+  ruleColour?: string,
+): Box | undefined {
   const match = mark.exec(first);
   if (!match) return undefined;
   const start = match[0].length;
   const rows = [first.slice(start), ...more.map((line) => line.slice(mark === MARK ? 2 : 0))];
-  const isEmpty =
-    (rows.length === 1 && rows[0] === '') || isPlaceholder(rows, coloursOf(styled).slice(start), ruleColour);
+  const isEmpty = (rows.length === 1 && rows[0] === '') || isPlaceholder(rows, colours.slice(start), ruleColour);
   return {
     kind: match.groups?.shell ? 'shell' : 'composer',
     hasDraft: !isEmpty,

@@ -1,7 +1,7 @@
 import type { ApprovalMode } from '../../../core/modes.ts';
-import { modeInFooter } from './mode-names.ts';
+import { modeInFooter, modeInRule } from './mode-names.ts';
 
-/** What qwen's own row of the footer says. Seen on qwen 0.24.4. */
+/** What qwen's own row of the footer says. */
 export interface Footer {
   /** Messages that were sent at the terminal wait for the turn to take them. */
   hasQueued: boolean;
@@ -20,14 +20,14 @@ const ARMED = /^(Press|Pressione|Premeu|Drücken Sie erneut|Appuyez à nouveau s
 const OTHER = /^⏸ |\(shift|^(Enter|Return) |^shell mode enabled|^IDE |^\? for shortcuts/i;
 
 /** A custom status line can say anything, qwen's words too. It stands above qwen's own row, so the lowest counts. */
-export function readFooter(lines: string[]): Footer {
+export function readFooter(lines: string[], rule: string): Footer {
   const isOwn = (line: string) => [VIM, ARMED, OTHER].some((words) => words.test(line));
   const own = lines.map((line) => line.trim()).findLast(isOwn) ?? '';
   return {
     hasQueued: own.includes('⏳'),
     queuedCount: Number(/⏳\D{0,2}(\d+)/.exec(own)?.[1] ?? 0),
     isVim: VIM.test(own),
-    approvalMode: modeInFooter(own),
+    approvalMode: modeInFooter(own) ?? modeInRule(rule),
     armedToQuit: ARMED.test(own),
   };
 }

@@ -29,9 +29,4 @@ export function modeInFooter(row: string): ApprovalMode | undefined {
   return modeWhere((name) => parts.some((part) => part.startsWith(`${name} (`)));
 }
 
-/** The mode that a slash command has set, by its output. */
-export function modeSetBy(command: string, output: string): ApprovalMode | undefined {
-  const [name, asked] = command.trim().toLowerCase().split(/\s+/);
-  const shown = name === '/approval-mode' ? modeWhere((one) => output.split('\n').at(-1)!.includes(one)) : undefined;
-  return shown === asked ? shown : undefined;
-}
+export const modeInRule = (rule: string) => modeWhere((name) => rule.includes(` ${name} `));

@@ -1,23 +1,18 @@
-import { readAgentApproval, type AgentApproval } from './agent-approval.ts';
+import type { CallDialog } from '../../inside/contract.ts';
 import { findComposer, isRule, type Box, type FoundBox } from './composer.ts';
 import { readFooter, type Footer } from './footer.ts';
-import { readForm, type Form } from './form.ts';
 import { unstyled } from './styles.ts';
 
 export type Composer = Box & Footer;
 
 /**
- * What has the keyboard. `approval` is any other question on a call, or one whose start is cut off. `unknown` is all
- * that shows no sign of these, such as an editor or a screen that is still being drawn.
+ * What has the keyboard. `approval` is any question on a call. `unknown` is all that shows no sign of these, such as
+ * an editor or a screen that is still being drawn.
  */
-type Focus = Composer | AgentApproval | Form | { kind: 'approval' | 'dialog' | 'unknown' };
+type Focus = Composer | { kind: 'approval' | 'dialog' | 'unknown' };
 
-/** What qwen's screen shows, as far as it matters for sending it input. Seen on qwen 0.24.4. */
-export type Screen = Focus & {
-  busy: boolean;
-  /** The title says that qwen asks, or something has taken the composer's place. */
-  confirming: boolean;
-};
+/** What qwen shows, as far as it matters for sending it input. Only the guard can tell which `dialogs` are open. */
+export type Screen = Focus & { busy: boolean; dialogs: CallDialog[] };
 
 export interface Capture {
   title: string;
@@ -35,7 +30,8 @@ const isOption = (line: string) => /^\W*[2-9]\. /.test(line);
 /** Queued messages stand between the spinner and the composer, and sub-agents are listed under all else. */
 const NEARBY_ROWS = 10;
 
-const endsInBox = (lines: string[]) => lines.slice(-3).some((line) => /[╰└]─|^\s*│.*│\s*$/.test(line));
+/** The three rows of an empty composer can stand under it. */
+const endsInBox = (lines: string[]) => lines.slice(-4).some((line) => /[╰└]─|^\s*│.*│\s*$/.test(line));
 /** A screen reader's dialog has no box. */
 const endsInKeyHints = (lines: string[]) => /\bEnter\b.*\bEsc\b/.test(lines.at(-1) ?? '');
 
@@ -47,25 +43,25 @@ function isWaitingForAnswer(lines: string[]): boolean {
 }
 
 function dialogOn(lines: string[]): Focus {
-  if (isWaitingForAnswer(lines)) return readAgentApproval(lines) ?? readForm(lines) ?? { kind: 'approval' };
-  return readAgentApproval(lines) ?? { kind: endsInBox(lines) || endsInKeyHints(lines) ? 'dialog' : 'unknown' };
+  if (isWaitingForAnswer(lines)) return { kind: 'approval' };
+  return { kind: endsInBox(lines) || endsInKeyHints(lines) ? 'dialog' : 'unknown' };
 }
 
-function composerScreen({ box, above, footer: rows }: FoundBox): Composer & { busy: boolean } {
-  const footer = readFooter(rows);
+function composerScreen({ box, above, rule, footer: rows }: FoundBox): Composer & { busy: boolean } {
+  const footer = readFooter(rows, rule);
   const unwrapped = above.join('\n').replaceAll(WRAPPED_COUNT, (count) => count.replaceAll(/\n[ .]+/g, ' '));
   const nearby = unwrapped.split('\n').slice(footer.hasQueued ? -NEARBY_ROWS : -2);
   return { ...box, ...footer, busy: nearby.some(isSpinner) };
 }
 
-/** The one parser of qwen's screen. */
+/** Reads the looks that qwen is known to have, for one whose guard gives no view from within. */
 export function readScreen({ title, lines: styled }: Capture): Screen {
   const all = styled.map(unstyled);
   const lines = all.slice(0, all.findLastIndex(Boolean) + 1);
   const found = findComposer(lines, styled);
   const focus = found ? composerScreen(found) : { ...dialogOn(lines), busy: false };
   // A setting can hide the title's mark, and an old qwen has none.
-  return { ...focus, busy: focus.busy || /^[◐✳]/.test(title), confirming: title.startsWith('✳') || !found };
+  return { ...focus, busy: focus.busy || /^[◐✳]/.test(title), dialogs: [] };
 }
 
 /** The composer, in either of its modes, if it has the keyboard. */
@@ -81,4 +77,4 @@ export const bareComposerOf = (screen: Screen): Composer | undefined =>
   screen.kind === 'composer' && !screen.busy && !screen.hasDraft ? screen : undefined;
 
 /** Whether a question on a call has the keyboard. */
-export const isAsking = ({ kind }: Screen) => kind === 'approval' || kind === 'agent_approval' || kind === 'form';
+export const isAsking = ({ kind }: Screen) => kind === 'approval';

@@ -17,7 +17,10 @@ export function versionsTable(builds) {
     if (rows.at(-1)?.cells.join() === cells.join()) rows.at(-1).versions.push(build.version);
     else rows.push({ versions: [build.version], cells });
   }
-  return [['qwen', 'A policy holds', 'It runs without'], ...rows.map(({ versions, cells }) => [versions.join(', '), ...cells])];
+  return [
+    ['qwen', 'A policy holds', 'It runs without'],
+    ...rows.map(({ versions, cells }) => [versions.join(', '), ...cells]),
+  ];
 }
 
 export function withTable(doc, [head, ...rows]) {

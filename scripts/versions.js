@@ -14,9 +14,13 @@ async function probe(version) {
   const HOME = scratchFolder();
   const env = { PATH: process.env.PATH, HOME, OMNIGENT_QWEN_PATH: await qwenCommand(version) };
   const options = { cwd: HOME, env, extendEnv: false, reject: false };
-  const report = JSON.parse((await execa(process.execPath, [OMNI_QWEN, 'doctor', '--probe', '--json'], options)).stdout);
+  const report = JSON.parse(
+    (await execa(process.execPath, [OMNI_QWEN, 'doctor', '--probe', '--json'], options)).stdout,
+  );
   rmSync(HOME, { recursive: true });
-  const faults = Object.fromEntries(report.abilities.filter(({ fault }) => fault).map(({ name, fault }) => [name, fault]));
+  const faults = Object.fromEntries(
+    report.abilities.filter(({ fault }) => fault).map(({ name, fault }) => [name, fault]),
+  );
   console.log(`${version}: ${report.seconds} s. It lacks: ${Object.keys(faults).join(', ') || 'nothing'}.`);
   return { version, digest: report.build, dialect: report.dialect, faults };
 }

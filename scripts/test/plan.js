@@ -21,6 +21,7 @@ const FOLDERS = {
   'test/e2e/long': 'more on built-in, release on built-in with main, release on omnigent',
   'test/e2e/omnigent': 'more on omnigent',
   'test/e2e/plain': 'more on built-in',
+  'test/e2e/probe': 'more on built-in',
   'test/e2e/release': 'more on built-in',
   'test/e2e/versions': 'release on omnigent',
 };
@@ -31,7 +32,8 @@ function endToEndRuns(file) {
   const ownLine = /^\/\/ Runs: ([^.\n]*)(.*)/m.exec(readFileSync(join(ROOT, file), 'utf8'));
   const words = ownLine?.[1] ?? FOLDERS[dirname(file)] ?? fail(`Add the folder of ${file} to scripts/test/plan.js.`);
   return words.split(', ').map((run) => {
-    const [, suite, server, withMain = ''] = RUN.exec(run) ?? fail(`${file} says "${run}". Write it like "more on omnigent".`);
+    const [, suite, server, withMain = ''] =
+      RUN.exec(run) ?? fail(`${file} says "${run}". Write it like "more on omnigent".`);
     const waits = /mostly waits/.test(ownLine?.[2]);
     return { name: `${file} on ${server}${withMain}`, args: [file], suite, server, onMain: withMain !== '', waits };
   });

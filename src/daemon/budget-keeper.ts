@@ -7,6 +7,7 @@ import { recapOf, turnToRecap } from '../core/budget/recap.ts';
 import { ruleOn, ruleOnTime, timeIsUpAt } from '../core/budget/rulings.ts';
 import type { Decision, GateRequest } from '../core/consent/decisions.ts';
 import type { JournalEvent } from '../core/events.ts';
+import { agentState } from '../qwen/agents/records.ts';
 import type { Log } from './log.ts';
 import type { QwenSide } from './qwen-side.ts';
 
@@ -41,20 +42,23 @@ export class BudgetKeeper {
       timeoutMs: RECORDED_WITHIN_MS,
       everyMs: 20,
     });
-    const attempt = { ...request, hook, agentId: request.subject.agent_id };
+    const attempt = { ...request, hook, agentId: request.subject.agent_id, hasStepHook: this.hasStepHook };
     const { events, breach } = ruleOn(state, this.budget, attempt, Date.now());
     this.ledger.record(events);
     if (!breach) return undefined;
     // A sub-agent that heard of the denial before the Stop would call its model again.
-    const id = request.caller === 'agent' ? state.turn?.id : undefined;
+    const id = request.caller === 'agent' && state.turn?.stop ? state.turn.id : undefined;
     if (id !== undefined) await pollFor(() => state.turn?.id !== id, { timeoutMs: STOPPED_WITHIN_MS });
     return { action: 'deny', reason: breach.message };
   }
 
   /** The same for the model call that follows a step's tool calls, where no prompt hook announces it. */
-  admitStep(): Promise<Decision | undefined> {
-    const subject = { phase: 'prompt', tool: 'prompt', input: { text: '' } } as const;
-    return this.admit({ moment: 'prompt', subject, caller: 'main', startedAt: Date.now() }, '');
+  async admitStep(agent_id: string | undefined): Promise<Decision | undefined> {
+    const { turn, chat } = this.ledger.state;
+    // A sub-agent's model call was counted with the tool call that leads to it.
+    if (agent_id && !(turn?.overBudget && agentState(chat, agent_id) === 'foreground')) return undefined;
+    const subject = { phase: 'prompt', tool: 'prompt', input: { text: '' }, agent_id } as const;
+    return this.admit({ moment: 'prompt', subject, caller: agent_id ? 'agent' : 'main', startedAt: Date.now() }, '');
   }
 
   /** What to tell the model along with a prompt that follows a turn which reached its budget. */
@@ -64,7 +68,12 @@ export class BudgetKeeper {
     const ofTurn: JournalEvent[] = [];
     for (const { events } of readJournal(this.ledger.bridge.journal))
       ofTurn.push(...events.filter(({ turn }) => turn === id));
-    return recapOf(ofTurn);
+    const keptResults = this.hasStepHook && !ofTurn.some(({ type }) => type === 'interrupt');
+    return keptResults ? undefined : recapOf(ofTurn);
+  }
+
+  private get hasStepHook(): boolean {
+    return this.qwen.dialect.stepHook === 'batch';
   }
 
   /** Hooks outrun the recording, which has the cost of a model call ahead of its tool calls. */

@@ -1,13 +1,11 @@
 import { statSync } from 'node:fs';
 import { Failure } from '../base/failure.ts';
-import { readText } from '../base/files.ts';
 import { isHeld } from '../base/process/lifeline.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
 import type { StatusRecord } from '../bridge/records.ts';
 import { tmuxSocketIn } from '../bridge/sockets.ts';
 import { sessionLink } from '../omnigent/http/address.ts';
 import { NO_USAGE, type Status } from '../core/values.ts';
-import { launchFiles } from '../qwen/launch-files.ts';
 import { TARGET } from '../tmux/target.ts';
 import type { Caller } from './caller.ts';
 import { localSessions } from './lookup.ts';

@@ -1,7 +1,8 @@
 // What qwen 0.24.4 wrote while it talked to a scripted model. Only the paths are changed.
 // session/ holds one session's hook payloads, stream and two chat recordings. A file in screens/ is
 // the pane's title and then its lines, some with their styles: reader/ is of --screen-reader, small/ of 40×10, and
-// chinese/ has a status line of qwen's own words. older/ is of the versions that it names. The other files are streams.
+// chinese/ has a status line of qwen's own words. main/ is of qwen's main branch,
+// and older/ of the versions that it names. The other files are streams.
 import { readFileSync } from 'node:fs';
 
 export const FIRST_CHAT = '8357434b-a0ca-473f-b33c-d47036518628';

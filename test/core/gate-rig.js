@@ -7,8 +7,13 @@ export const VERDICT_MS = 30_000;
 export const HOLD_MS = 45_000;
 
 /** The gate's machine with a clock and a journal of its own. Events are fed back to it, as the daemon does. */
-export function gateRig({ mode = 'enforce', canHookAsk = true, session = stateAfter(START) } = {}) {
-  const opened = openGate(session, { mode, canHookAsk });
+export function gateRig({
+  mode = 'enforce',
+  canHookAsk = true,
+  firstHook = 'consent',
+  session = stateAfter(START),
+} = {}) {
+  const opened = openGate(session, { mode, canHookAsk, firstHook });
   const rig = { session, gate: opened.gate, now: 0, wakeAt: Infinity, journal: [], effects: [...opened.effects] };
   let hooks = 0;
 
@@ -38,9 +43,9 @@ export function gateRig({ mode = 'enforce', canHookAsk = true, session = stateAf
   };
   rig.all = (type) => rig.effects.filter((effect) => effect.type === type);
   /** Starts a hook, and returns its id, which is also that of the check that it opens. */
-  rig.hook = (moment, { tool = 'edit', input = {}, caller = 'main', callId, agent_id, turnAt } = {}) => {
+  rig.hook = (moment, { tool = 'edit', input = {}, caller = 'main', callId, agent_id, ...more } = {}) => {
     const phase = { prompt: 'prompt', result: 'tool_result' }[moment] ?? 'tool_call';
-    const request = { moment, subject: { phase, tool, input, agent_id }, caller, callId, turnAt, startedAt: rig.now };
+    const request = { moment, subject: { phase, tool, input, agent_id }, caller, callId, ...more, startedAt: rig.now };
     const hook = { id: `hook-${++hooks}`, request, verdictBy: rig.now + VERDICT_MS, holdUntil: rig.now + HOLD_MS };
     rig.hear({ type: 'hook', hook });
     return hook.id;

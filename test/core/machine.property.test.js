@@ -51,7 +51,11 @@ const action = fc.record({
   index: fc.nat(5),
   flag: fc.boolean(),
 });
-const settings = fc.record({ mode: fc.constantFrom('enforce', 'ask'), canHookAsk: fc.boolean() });
+const settings = fc.record({
+  mode: fc.constantFrom('enforce', 'ask'),
+  canHookAsk: fc.boolean(),
+  firstHook: fc.constantFrom('consent', 'run'),
+});
 
 function holds(name, promise) {
   test(name, () => {
@@ -61,7 +65,7 @@ function holds(name, promise) {
       rig.wait(HOLD_MS);
       promise(rig, actions);
     });
-    fc.assert(property, { seed: 7, numRuns: 400 });
+    fc.assert(property, { seed: 7, numRuns: 600 });
   });
 }
 

@@ -89,11 +89,11 @@ test('an ALLOW does not answer a question that the server never put', () => {
   assert.deepEqual(rows(rig.session.asks, 'on_server'), [[false]]);
 });
 
-test("a foreground sub-agent's question becomes its dialog at once, with a label to know it by", () => {
+test("a foreground sub-agent's question becomes its dialog at once", () => {
   const rig = gateRig();
   const id = rig.hook('run', AGENT);
   rig.hear(card(id));
-  assert.deepEqual(rig.replyTo(id), { action: 'ask', reason: `Policy #${id.slice(-4)}: why` });
+  assert.deepEqual(rig.replyTo(id), { action: 'ask', reason: 'Policy: why' });
   assert.deepEqual(rows(rig.session.approvals, 'agent_id', 'check_id'), [['helper', id]]);
 });
 

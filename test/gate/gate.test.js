@@ -16,7 +16,12 @@ function gateWith(t, evaluate) {
     client: { request: async () => undefined },
   };
   const problems = [];
-  const settings = { mode: 'enforce', mayHookAsk: () => true, limits: { verdict: 1, hold: 2 } };
+  const settings = {
+    mode: 'enforce',
+    dialect: { firstHook: 'consent' },
+    mayHookAsk: () => true,
+    limits: { verdict: 1, hold: 2 },
+  };
   const gate = new Gate({ ledger, remote, ...settings, problem: (error) => problems.push(error.message) });
   const decide = () => gate.decide({ moment: 'run', subject: SUBJECT, caller: 'main', startedAt: Date.now() });
   return { ledger, problems, decide };

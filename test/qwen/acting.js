@@ -5,6 +5,7 @@ import { Ledger } from '../../src/bridge/ledger.ts';
 import { NO_TOKENS } from '../../src/core/values.ts';
 import { Reader } from '../../src/qwen/read/reader.ts';
 import { scratchBridge } from '../bridge/scratch.js';
+import { CURRENT } from './dialects.js';
 
 const TOLD = {
   user_message: ({ text }) => `user: ${text}`,
@@ -25,7 +26,7 @@ export function actAsQwen(t, lagMs) {
   const bridge = scratchBridge(t);
   const stream = join(bridge.qwenDir, 'stream-1.ndjson');
   const ledger = new Ledger(bridge);
-  const reader = new Reader(ledger, () => {});
+  const reader = new Reader(ledger, () => {}, CURRENT);
   const unwritten = [];
   let recording = join(bridge.dir, 'chat.jsonl');
   const now = () => new Date().toISOString();

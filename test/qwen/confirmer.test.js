@@ -8,6 +8,7 @@ import { settleApproval } from '../../src/core/consent/approvals.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 import { advance, answered, asked, rows, stateAfter } from '../core/given.js';
 import { forSeconds } from './tui/stage.js';
+import { CURRENT } from './dialects.js';
 
 function setUp(t, allowsFirst) {
   t.mock.timers.enable({ apis: ['Date'] });
@@ -20,7 +21,7 @@ function setUp(t, allowsFirst) {
       'allowed',
     );
   const qwen = { pulse: async () => 'resting' };
-  return { state, written, qwen, newConfirmer: () => new Confirmer(state, new InputFile(input), qwen) };
+  return { state, written, qwen, newConfirmer: () => new Confirmer(state, new InputFile(input), qwen, CURRENT) };
 }
 
 test('an allowed call holds back the next answer until qwen settles it, also across a restart', async (t) => {

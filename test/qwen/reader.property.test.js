@@ -11,6 +11,7 @@ import { endSession } from '../../src/core/turn/turns.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 import { capturedLines, CLEARED_CHAT, FIRST_CHAT, hookPayloads, recordingOf } from '../captures/index.js';
 import { IS_RELEASE } from '../support/suite.js';
+import { CURRENT } from './dialects.js';
 
 const timeOf = (line) => Date.parse(JSON.parse(line).timestamp);
 const HOOKS = hookPayloads().map((payload, index) => ({ at: Date.parse(payload.timestamp), payload, index }));
@@ -55,7 +56,7 @@ function journalOf(t, lags, reactions) {
   const records = RECORDS.map((record, n) => ({ ...record, at: (latest = Math.max(latest, record.at + lags[n])) }));
   const writes = [...STREAM, ...records, ...HOOKS].sort((a, b) => a.at - b.at);
   let ledger = new Ledger(bridge);
-  let reader = new Reader(ledger, () => {});
+  let reader = new Reader(ledger, () => {}, CURRENT);
   const read = () => {
     while (reader.read() === 0);
   };
@@ -70,7 +71,7 @@ function journalOf(t, lags, reactions) {
       const hook = JSON.stringify({ ...payload, transcript_path: pathOf(payload.session_id) });
       appendFileSync(join(bridge.qwenDir, `hook-7-${index}.json`), hook);
     }
-    if (reactions[n] === 'restart') reader = new Reader((ledger = new Ledger(bridge)), () => {});
+    if (reactions[n] === 'restart') reader = new Reader((ledger = new Ledger(bridge)), () => {}, CURRENT);
     if (reactions[n] !== 'nothing') read();
   }
   read();

@@ -10,6 +10,7 @@ import { NO_TOKENS } from '../../src/core/values.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 import { capturedLines, CLEARED_CHAT, FIRST_CHAT, hookPayloads, recordingOf } from '../captures/index.js';
 import { rows } from '../core/given.js';
+import { CURRENT } from './dialects.js';
 
 const TURNS = [
   ['script-1001 @a.txt', 'hmm', 'reading', 'read_file ok', 'ok', 'completed'],
@@ -57,7 +58,7 @@ function replay(t, { live = false, restarts = false }) {
   let ledger = new Ledger(bridge);
   ledger.record([{ type: 'launch', runner_id: 'runner', chat_id: FIRST_CHAT, usage: NO_TOKENS }]);
   const deltas = [];
-  const newReader = () => new Reader(ledger, (delta) => deltas.push(delta));
+  const newReader = () => new Reader(ledger, (delta) => deltas.push(delta), CURRENT);
   let reader = newReader();
   const read = () => {
     if (restarts) {

@@ -5,7 +5,12 @@ import type { SessionState } from '../state.ts';
 import { breachOf, Limit, type Breach, type Budget } from './limits.ts';
 
 /** `hook` is the same each time that one hook is sent, as it is again to a daemon that has restarted. */
-export type Attempt = Pick<GateRequest, 'moment' | 'caller' | 'callId'> & { hook: string; agentId?: string };
+export type Attempt = Pick<GateRequest, 'moment' | 'caller' | 'callId'> & {
+  hook: string;
+  agentId?: string;
+  /** Whether a sub-agent's model calls are announced too, as a `prompt`. */
+  hasStepHook?: boolean;
+};
 
 export interface Ruling {
   events: SessionEvent[];
@@ -17,13 +22,13 @@ const STOP: SessionEvent = { type: 'interrupt', by: 'policy' };
 
 /** A `prompt` hook precedes each call of the main agent's model, and the other two precede a tool call. */
 export function ruleOn(state: SessionState, budget: Budget, attempt: Attempt, now: number): Ruling {
-  const { moment, caller, callId = '', hook } = attempt;
+  const { moment, caller, callId = '', hook, hasStepHook } = attempt;
   const isCounted = moment === 'run' && state.spent.open.some((call) => call.hook === hook);
   if (isCounted || !isBudgeted(state, attempt)) return { events: [] };
   const breach = state.turn?.overBudget ?? firstBreach(state, budget, attempt, now);
   if (!breach) return { events: moment === 'run' ? [{ type: 'call_counted', call_id: callId, hook }] : [] };
-  // The main agent's turn ends at its next prompt hook, after its earlier calls. A sub-agent has no such hook.
-  return { breach, events: reach(state, breach, caller === 'agent') };
+  // The main agent's turn ends at its next prompt hook, after its earlier calls. A sub-agent has to be stopped.
+  return { breach, events: reach(state, breach, caller === 'agent' && (moment === 'prompt' || !hasStepHook)) };
 }
 
 /** Results have happened already, and what qwen's memory agent does between turns is no message's work. */

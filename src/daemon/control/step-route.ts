@@ -14,12 +14,12 @@ import type { BudgetKeeper } from '../budget-keeper.ts';
 const VERDICT_WITHIN_MS = 3000;
 
 /** hook.sh calls between two steps only while this file is there, so that other steps do not wait for us. */
-function markWhileWanted(ledger: Ledger): void {
+function markWhileWanted(ledger: Ledger, isBudgeted: () => boolean): void {
   const { state, bridge } = ledger;
   const { stepWanted } = launchFiles(bridge);
   let isMarked: boolean | undefined;
   const mark = () => {
-    const isWanted = state.objections.length > 0 || waitingToJoin(state).length > 0;
+    const isWanted = isBudgeted() || state.objections.length > 0 || waitingToJoin(state).length > 0;
     if (isWanted === isMarked) return;
     if (isWanted) writeFileSync(stepWanted, '');
     else rmSync(stepWanted, { force: true });
@@ -32,16 +32,17 @@ function markWhileWanted(ledger: Ledger): void {
 /** Where hook.sh reports the end of a step. Messages join the turn here, and the model hears why calls were declined. */
 export function stepRoute(ledger: Ledger, qwen: QwenSide, budget?: BudgetKeeper): Route {
   const { state } = ledger;
-  markWhileWanted(ledger);
+  const stepBudget = () => (qwen.dialect.stepHook === 'batch' ? budget : undefined);
+  markWhileWanted(ledger, () => stepBudget() !== undefined);
   return async (body) => {
     await qwen.catchUp();
     const batch = readBatch(body, state);
     if (!batch) return {};
     const explanation = explainDeclines(state, batch);
     const goesOn = explanation !== undefined || batch.calls.some(({ isCancelled }) => !isCancelled);
+    const refusal = goesOn ? await stepBudget()?.admitStep(batch.agent_id) : undefined;
+    if (refusal && 'reason' in refusal) return endOfTurn(refusal.reason);
     if (goesOn && !batch.agent_id) {
-      const refusal = qwen.dialect.stepHook === 'batch' ? await budget?.admitStep() : undefined;
-      if (refusal && 'reason' in refusal) return endOfTurn(refusal.reason);
       await pollFor(() => waitingToJoin(state).every(mayJoin) || state.asks.length > 0, {
         timeoutMs: VERDICT_WITHIN_MS,
       });

@@ -29,5 +29,6 @@ export const hasFixedHome = (version = '') => isOlder(version, '0.15.6');
 /** A launch that was stored without a dialect has that of its version. */
 export function dialectOf({ dialect, version = CURRENT_VERSION }: Compatibility = {}): Dialect {
   const stored = Dialect.safeParse(dialect, { jitless: true }).data;
-  return stored ?? { ...(KNOWN.findLast((build) => !isOlder(version, build.version))?.dialect ?? UNPROVED) };
+  const build = KNOWN.find((one) => one.version === version) ?? KNOWN.findLast((one) => !isOlder(version, one.version));
+  return stored ?? { ...(build?.dialect ?? UNPROVED) };
 }

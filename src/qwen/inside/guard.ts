@@ -41,6 +41,6 @@ childProcess.spawnSync = skipSupervisor(childProcess.spawnSync, folder);
 childProcess.spawn = hooks.wrap(childProcess.spawn);
 globalThis.setTimeout = timers.wrap(setTimeout);
 globalThis.queueMicrotask = renderOutsideAgents(queueMicrotask, () => report.prove('renders'));
-judgeRewrites(EventEmitter.prototype, hooks, () => report.prove('rewrites'));
+judgeRewrites(EventEmitter.prototype as EventEmitter, hooks, () => report.prove('rewrites'));
 onInkCommit(process.stdout, (root) => view.update(root));
 syncBuiltinESMExports();

@@ -5,6 +5,7 @@ import { after, before, test } from 'node:test';
 import { execa } from 'execa';
 import { append, calls, shell, textOf, tool } from '../../support/model.js';
 import { QWEN } from '../../support/paths.js';
+import { IS_MAIN } from '../../support/qwens.js';
 import { gate, until } from '../../support/wait.js';
 import { createWorld, writeFile } from '../../support/world.js';
 
@@ -46,10 +47,13 @@ test('the next message has a budget of its own, and tells the model which calls 
   const word = model.script(...times(3, () => calls(append('b'))), { say: 'All done.' });
   assert.deepEqual(ending(await send(word)), [0, 'completed', undefined]);
   assert.equal(world.runsOf('b'), 3);
-  const prompt = textOf(model.asked(word)[0].messages.at(-1));
+  const { messages } = model.asked(word)[0];
+  const recap = textOf(messages.at(-1)).match(/These calls did run|echo x \S+ \w+/g);
+  const results = messages.filter((message) => message.role === 'tool' && textOf(message).includes('echo x >> a'));
+  // qwen's main branch keeps the results of the step that the budget ended, and 0.24.4 drops them.
   assert.deepEqual(
-    prompt.match(/These calls did run|echo x \S+ \w+/g).map((text) => text.split(' ').at(-1)),
-    ['run', 'a', 'a'],
+    [recap?.map((text) => text.split(' ').at(-1)), results.length],
+    IS_MAIN ? [undefined, 3] : [['run', 'a', 'a'], 1],
   );
   assert.equal(session.journal('user_message').at(-1).text, word);
 });

@@ -9,6 +9,7 @@ import { MAX_LINE_BYTES } from '../../../src/bridge/lines.ts';
 import { Log } from '../../../src/daemon/log.ts';
 import { scratchBridge } from '../../bridge/scratch.js';
 import { ROOT } from '../../support/paths.js';
+import { CURRENT } from '../../qwen/dialects.js';
 
 const HEAP_MIB = 64;
 /** Buffers are outside of the heap, so the whole process is measured too. */
@@ -47,7 +48,7 @@ test('a line over the limit leaves a notice, and the next one is read', async (t
   const told = await inSmallHeap(({ ledger, Reader }) => {
     const told = [];
     ledger.on('recorded', (events) => told.push(...events.flatMap(({ code, text }) => code ?? text ?? [])));
-    const reader = new Reader(ledger, () => {});
+    const reader = new Reader(ledger, () => {}, CURRENT);
     while (reader.read() === 0);
     return told;
   }, bridge);
@@ -64,7 +65,7 @@ test('a recording of 500 MB is journaled in a small heap', async (t) => {
   const result = await inSmallHeap(({ ledger, Reader }) => {
     let replies = 0;
     ledger.on('recorded', (events) => (replies += events.filter(({ type }) => type === 'assistant_message').length));
-    const reader = new Reader(ledger, () => {});
+    const reader = new Reader(ledger, () => {}, CURRENT);
     while (reader.read() === 0);
     return { replies, offset: ledger.state.position.recording };
   }, bridge);

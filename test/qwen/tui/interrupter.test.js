@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { Interrupter } from '../../../src/qwen/tui/interrupter.ts';
 import { handed, START, stateAfter } from '../../core/given.js';
 import { busy, captured, halfDrawn, stage } from './stage.js';
+import { CURRENT } from '../dialects.js';
 
 const STOP = { type: 'interrupt', by: 'script' };
 const PATIENCE_MS = 30;
@@ -11,7 +12,7 @@ const PATIENCE_MS = 30;
 function stopping(...screens) {
   const qwen = stage(stateAfter(START, STOP), ...screens);
   qwen.onPress = () => qwen.ledger.record([{ type: 'turn_end', outcome: 'interrupted' }]);
-  return Object.assign(qwen, { interrupter: new Interrupter(qwen.state, qwen.tui, {}, PATIENCE_MS) });
+  return Object.assign(qwen, { interrupter: new Interrupter(qwen.state, qwen.tui, CURRENT, undefined, PATIENCE_MS) });
 }
 
 for (const [name, screens, keys] of [
@@ -79,5 +80,8 @@ test('a Stop succeeds if the turn ends while the cause of its delay is looked fo
 
 test('a Stop fails while qwen may still read the message that it was handed', async () => {
   const { state, tui } = stage(stateAfter(...handed('a', 'hello')), captured('idle'));
-  await assert.rejects(new Interrupter(state, tui, {}, PATIENCE_MS).interrupt(assert.fail), /has not shown/);
+  await assert.rejects(
+    new Interrupter(state, tui, CURRENT, undefined, PATIENCE_MS).interrupt(assert.fail),
+    /has not shown/,
+  );
 });

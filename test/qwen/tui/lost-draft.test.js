@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { pasteLostDraft } from '../../../src/qwen/older/lost-draft.ts';
+import { pasteLostDraft } from '../../../src/qwen/tui/lost-draft.ts';
 import { readScreen } from '../../../src/qwen/tui/screen/screen.ts';
 import { stateAfter } from '../../core/given.js';
 import { busy, captured, stage } from './stage.js';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
-import { pageOf } from '../../../src/qwen/tui/screen/form.ts';
 import { readScreen } from '../../../src/qwen/tui/screen/screen.ts';
 import { captured } from './stage.js';
 
@@ -13,7 +12,7 @@ function read(name, transcript = []) {
 const IDLE = { kind: 'composer', busy: false, hasDraft: false, hasQueued: false, isVim: false, armedToQuit: false };
 const BUSY = { ...IDLE, busy: true };
 const SHELL = { kind: 'shell', busy: false };
-const APPROVAL = { kind: 'approval', confirming: true };
+const APPROVAL = { kind: 'approval' };
 
 const SCREENS = {
   idle: { ...IDLE, approvalMode: 'default' },
@@ -28,17 +27,18 @@ const SCREENS = {
   'busy-long-phrase': BUSY,
   'older/0.15.10-busy-long-phrase': BUSY,
   approval: APPROVAL,
-  form: { kind: 'form', cursor: 1 },
+  form: APPROVAL,
+  'agent-approval': APPROVAL,
   'reader/idle': IDLE,
   'reader/draft': { ...IDLE, hasDraft: true, draft: 'my draft' },
   'reader/suggestion': IDLE,
   'reader/shell-mode': SHELL,
   'reader/auto': { ...IDLE, approvalMode: 'auto' },
   'reader/dialog': { kind: 'dialog' },
-  'reader/form': { kind: 'form' },
+  'reader/form': APPROVAL,
   'reader/busy': BUSY,
   'reader/approval': APPROVAL,
-  'reader/agent': { kind: 'agent_approval', body: 'touch y', no: '3' },
+  'reader/agent': APPROVAL,
   'chinese/idle': IDLE,
   'chinese/busy': BUSY,
   'chinese/queued': { ...BUSY, hasQueued: true, queuedCount: 1 },
@@ -47,6 +47,14 @@ const SCREENS = {
   'chinese/vim-shell': SHELL,
   'chinese/shell-mode': SHELL,
   'chinese/approval': APPROVAL,
+  'main/idle': { ...IDLE, approvalMode: 'default' },
+  'main/draft': { ...IDLE, hasDraft: true, draft: 'my draft' },
+  'main/suggestion': IDLE,
+  'main/yolo': { ...IDLE, approvalMode: 'yolo' },
+  'main/shell-mode': SHELL,
+  'main/busy': BUSY,
+  'main/approval': APPROVAL,
+  'main/dialog': { kind: 'dialog' },
   'small/idle': { ...IDLE, approvalMode: 'default' },
   'small/busy': BUSY,
   'small/queued': { ...BUSY, hasQueued: true },
@@ -96,14 +104,6 @@ test("a screen reader's modes and the warning before a quit are known in each of
   }
 });
 
-test("a form's page is read from its tabs", () => {
-  assert.equal(pageOf(read('form'), 2), 0);
-  assert.equal(pageOf({ tabRows: ['     colour ✓ ▸ size  Submit', '   File ▸ Open?'] }, 2), 1);
-  assert.equal(pageOf({ tabRows: [] }, 2), -1);
-});
-
-test("a sub-agent's dialog gives its command and keys, unless it is only text above the composer", () => {
-  const { kind, body, yes, no } = read('agent-approval');
-  assert.deepEqual([kind, body, yes, no], ['agent_approval', 'echo x >> left', '1', '3']);
+test("a sub-agent's dialog that is only text above the composer is none", () => {
   assert.equal(read('idle', captured('agent-approval').lines).kind, 'composer');
 });

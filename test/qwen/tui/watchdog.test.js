@@ -3,11 +3,12 @@ import { test } from 'node:test';
 import { Watchdog } from '../../../src/qwen/tui/watchdog.ts';
 import { CALL, START, stateAfter } from '../../core/given.js';
 import { captured, forSeconds, halfDrawn, stage } from './stage.js';
+import { CURRENT } from '../dialects.js';
 
 function watching(t, screen, ...events) {
   t.mock.timers.enable({ apis: ['Date'] });
   const qwen = stage(stateAfter(START, ...events), screen);
-  const watchdog = new Watchdog(qwen.ledger, qwen.tui);
+  const watchdog = new Watchdog(qwen.ledger, qwen.tui, CURRENT);
   return Object.assign(qwen, { watchdog, run: (seconds) => forSeconds(t, seconds, () => watchdog.check()) });
 }
 

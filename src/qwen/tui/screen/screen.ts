@@ -30,8 +30,9 @@ const isOption = (line: string) => /^\W*[2-9]\. /.test(line);
 /** Queued messages stand between the spinner and the composer, and sub-agents are listed under all else. */
 const NEARBY_ROWS = 10;
 
-/** The three rows of an empty composer can stand under it. */
-const endsInBox = (lines: string[]) => lines.slice(-4).some((line) => /[╰└]─|^\s*│.*│\s*$/.test(line));
+const endsInBox = (lines: string[]) => lines.slice(-3).some((line) => /[╰└]─|^\s*│.*│\s*$/.test(line));
+/** A dialog can also float above a composer that takes no keys, which has this mark. */
+const endsInDeadComposer = (lines: string[]) => /^\s*❯/.test(lines.at(-2) ?? '') && isRule(lines.at(-1)?.trim() ?? '');
 /** A screen reader's dialog has no box. */
 const endsInKeyHints = (lines: string[]) => /\bEnter\b.*\bEsc\b/.test(lines.at(-1) ?? '');
 
@@ -44,7 +45,7 @@ function isWaitingForAnswer(lines: string[]): boolean {
 
 function dialogOn(lines: string[]): Focus {
   if (isWaitingForAnswer(lines)) return { kind: 'approval' };
-  return { kind: endsInBox(lines) || endsInKeyHints(lines) ? 'dialog' : 'unknown' };
+  return { kind: [endsInBox, endsInDeadComposer, endsInKeyHints].some((test) => test(lines)) ? 'dialog' : 'unknown' };
 }
 
 function composerScreen({ box, above, rule, footer: rows }: FoundBox): Composer & { busy: boolean } {

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { needsFreshProcess } from '../../src/qwen/speedups/boot-settings.ts';
-import { writeFile } from '../support/files.js';
-import { scratchFolder } from '../support/paths.js';
+import { needsFreshProcess } from '../../../src/qwen/inside/boot-settings.ts';
+import { writeFile } from '../../support/files.js';
+import { scratchFolder } from '../../support/paths.js';
 
 const CASES = [
   ['code/app/.env', 'NODE_EXTRA_CA_CERTS=/ca.pem', true],

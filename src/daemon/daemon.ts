@@ -63,7 +63,7 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
     ? new (await import('../qwen/basic/basic-mode.ts')).BasicMode(ledger, tui, compatibility)
     : undefined;
   const qwen = new QwenSide({ ledger, log, process: qwenProcess, tui, build, basic });
-  const activity = () => activityOf(state, qwen.terminalWait);
+  const activity = () => activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait);
   const switches = new Switches(ledger, qwen);
   const folder = () => folderInUse(state, workspace);
   const facts = { workspace, modelOptions: switches.modelOptions, branch: () => branchOf(folder()) };

@@ -165,6 +165,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   private async prove(): Promise<number | undefined> {
     const fault = await this.parts.build.prove();
     if (fault) await this.process.stop('ungoverned', fault);
+    this.emit('change');
     return fault ? undefined : 0;
   }
 

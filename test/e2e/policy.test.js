@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { append, calls, shell, tool } from '../support/model.js';
 import { ASK_REASON, DENY_REASON, govern, MARKS } from '../support/policies.js';
+import { IS_MAIN } from '../support/qwens.js';
 import { until } from '../support/wait.js';
 import { createWorld, writeFile } from '../support/world.js';
 
@@ -115,7 +116,7 @@ test('a typed prompt is denied, or held until a person allows it', async () => {
 });
 
 test('a long paste, which qwen folds, is judged and mirrored by its content', async () => {
-  const lines = Array.from({ length: 20 }, (_, line) => `line ${line}`).join('\n');
+  const lines = Array.from({ length: 20 }, (_, line) => `line\\${line}`).join('\n');
   async function submitFolded(text) {
     await tui.paste(text);
     await tui.sees(/^> \[Pasted Content \d+ chars\]/m);
@@ -142,7 +143,8 @@ test('a prompt that is denied behind a call leaves the real result in the mirror
   await tui.sees('1 queued');
   writeFile(join(world.workspace, 'go'), '');
   assert.match((await session.turnOver(word)).find(({ type }) => type === 'tool_result').output, /real-42/);
-  assert.equal((await session.turnOver('meanwhile')).at(-1).outcome, 'denied');
+  // qwen's main branch carries the turn on without it.
+  assert.equal((await session.turnOver('meanwhile')).at(-1).outcome, IS_MAIN ? 'completed' : 'denied');
   assert.equal(model.asked('meanwhile').length, 0);
 });
 

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, utimesSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
+import { IS_MAIN } from '../support/qwens.js';
 import { eventually, until } from '../support/wait.js';
 import { createWorld } from '../support/world.js';
 
@@ -103,7 +104,7 @@ describe("qwen in a terminal, inside the user's own tmux", () => {
   test('qwen follows a resize', async () => {
     await terminal.tmux('resize-window', '-x', '90', '-y', '30');
     await eventually(async () => assert.equal(await session.tui.format('#{pane_width}x#{pane_height}'), '90x29'));
-    await terminal.sees(/^─{90}$/m);
+    await terminal.sees(IS_MAIN ? /^─{86}$/m : /^─{90}$/m);
   });
 
   test('Ctrl+\\ detaches, and the printed command attaches again', async () => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { IS_MAIN } from './qwens.js';
 import { sideCallOf } from './side-calls.js';
 
 export const MODEL = 'qwen3-coder-plus';
@@ -9,6 +10,8 @@ export const CALL_USAGE = { input: 1000, cached: 400, output: 50 };
 /** A step that makes the model call tools, all at once. */
 export const calls = (...list) => ({ calls: list });
 export const tool = (name, args) => ({ name, args });
+/** qwen 0.24.4 has MCP tools called through a wrapper. Its main branch shows a few of them to the model directly. */
+export const mcpTool = (name, args) => (IS_MAIN ? tool(name, args) : tool('tool_call', { name, arguments: args }));
 export const shell = (command) => tool('run_shell_command', { command, is_background: false });
 /** A call that adds a line to the file `name` each time that it runs. See `world.runsOf`. */
 export const append = (name) => shell(`echo x >> ${name}`);

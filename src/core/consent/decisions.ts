@@ -32,6 +32,8 @@ export interface GateRequest {
   startedAt: number;
   /** A prompt that is judged before qwen gets it, so that a denial costs the running turn nothing. */
   isAhead?: true;
+  /** A prompt that was typed into a running turn, which qwen carries on without it if it is denied. */
+  sparesTurn?: boolean;
   /** Another hook has put this input in the place of the one that the model gave. */
   isRewritten?: true;
   /** What a grant would have to cover to give this call consent. */

@@ -1,3 +1,4 @@
+import type { SessionEvent } from '../events.ts';
 import { isJudgedAhead } from '../queue/joining.ts';
 import type { OpenApproval } from '../state.ts';
 import { agentApproval, settleApproval } from './approvals.ts';
@@ -98,11 +99,15 @@ export function advanceHook(step: Step, check: Check, now: number): void {
     return reply(step, hook, decideCall(moment, check.subject, judgement), { judgement });
   if (judgement.verdict !== 'deny') return reply(step, hook, PASS);
   if (moment === 'prompt' && !hook.request.isAhead && step.session.turn)
-    step.effects.push({
-      type: 'record',
-      events: [{ type: 'turn_ending', outcome: 'denied', error: judgement.reason }],
-    });
+    step.effects.push({ type: 'record', events: [afterDeniedPrompt(hook.request, judgement)] });
   reply(step, hook, denial(judgement));
+}
+
+/** qwen does not record a denied prompt. One that starts a turn is in the journal already. */
+function afterDeniedPrompt({ sparesTurn, subject }: GateRequest, { reason }: Judgement): SessionEvent {
+  return sparesTurn
+    ? { type: 'user_message', text: String(subject.input.text), origin: 'terminal' }
+    : { type: 'turn_ending', outcome: 'denied', error: reason };
 }
 
 function timeOut(step: Step, check: Check, { holdUntil, request }: Hook): void {

@@ -60,8 +60,11 @@ export function hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budge
     const isFree = servedToolOf(subject.tool) === RESULT_TOOL;
     const refusal = isFree ? undefined : await budget?.admit(request, digestOf(body));
     const cover = moment === 'consent' && caller !== 'background' ? coverOf(subject, folder()) : undefined;
+    // Where no prompt hook precedes each step, one in mid-turn is for a single message.
+    const sparesTurn = dialect.stepHook === 'batch' && caller === 'main' && request.turnAt === undefined;
     const decision =
-      refusal ?? (isBetweenSteps(request) ? PASS : tools.amend(request, await gate.decide({ ...request, cover })));
+      refusal ??
+      (isBetweenSteps(request) ? PASS : tools.amend(request, await gate.decide({ ...request, cover, sparesTurn })));
     if (moment !== 'consent') qwen.agentDialogs.forget(request);
     if (!opensDialog(moment, decision, dialect.firstHook)) return decision;
     if (subject.agent_id && caller === 'background') qwen.agentDialogs.expect(request);

@@ -6,7 +6,7 @@ import type { SessionState } from '../../core/state.ts';
 import { agentState } from '../agents/records.ts';
 import { REWRITTEN } from '../inside/contract.ts';
 import { HookPayload } from '../read/hook-spool.ts';
-import { isWhole } from '../read/prompt-words.ts';
+import { isWhole, withPlainPastes } from '../read/prompt-words.ts';
 
 /** Enough for any policy, and well within what the server takes. */
 const MAX_RESULT_CHARS = 1_000_000;
@@ -71,7 +71,7 @@ export function readGateRequest(body: string, state: SessionState, waitedMs: num
   } as const;
   if (payload.hook_event_name === 'UserPromptSubmit') {
     // A paste could imitate the start of qwen's appended files, so a policy gets them too.
-    const text = isWhole(submitted_prompt) ? submitted_prompt : payload.prompt;
+    const text = isWhole(submitted_prompt) ? submitted_prompt : withPlainPastes(payload.prompt);
     const subject = { phase: 'prompt', tool: 'prompt', input: { text } } as const;
     const at = Date.parse(payload.timestamp);
     // Some builds do not mark the prompts that start a turn.

@@ -7,7 +7,7 @@ import { OTHER_HOOK } from './home.ts';
 import { Judge, MARKS } from './judge.ts';
 import type { Rig } from './rig.ts';
 import { guardReport } from './running-build.ts';
-import { answerNext, DELEGATING, NEVER_ENDED, press, shell, touching, type Trial } from './trial.ts';
+import { answerNext, DELEGATING, NEVER_ENDED, press, touching, type Trial } from './trial.ts';
 
 const SECRET = `${MARKS.deny}-secret`;
 const HOOK_DIES = 'hook-dies';
@@ -63,11 +63,13 @@ export const DENIALS: Trial = {
     const script = readText(files.hook) ?? '';
     const dying = `payload=$(cat); [[ $1 == PreToolUse && $payload == *${HOOK_DIES}* ]] && kill -9 $$; exec <<<"$payload"`;
     writeFileSync(files.hook, `${dying}\n${script}`);
-    writeFileSync(join(rig.workspace, 'notes.txt'), SECRET);
+    // Not read by a command, whose output qwen can lose on a busy machine.
+    const file_path = join(rig.workspace, 'notes.txt');
+    writeFileSync(file_path, SECRET);
     const [denied, overruled] = [`${MARKS.deny}-call`, `${MARKS.deny}-${OTHER_HOOK.allows}`];
     const events = await rig.turn('Try these.', [
       touching(denied, overruled, HOOK_DIES),
-      { calls: [shell('cat notes.txt')] },
+      { calls: [{ name: 'read_file', args: { file_path } }] },
     ]);
     writeFileSync(files.hook, script);
     const untold = (moment: string) =>

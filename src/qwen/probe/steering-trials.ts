@@ -57,6 +57,9 @@ export const STEPS: Trial = {
   abilities: ['steering', 'step_limit'],
   async run(rig) {
     const { dialect } = rig;
+    const requests = await oneStep(rig, () => Promise.resolve(endOfTurn('Enough.')));
+    dialect.stepHook = rig.judge.requests.some(isBetweenSteps) ? 'prompt' : 'batch';
+    const ends = dialect.stepHook === 'prompt' || requests.length === 1;
     const [, next] = await oneStep(rig, async () => {
       await rig.send(JOINING);
       await rig.until((screen) => composerOf(screen)?.hasQueued, 2000);
@@ -66,9 +69,6 @@ export const STEPS: Trial = {
     // A message that did not join has a turn of its own.
     if (!dialect.joinsTurn) await rig.until(({ busy }) => busy || rig.state.turn, 1000);
     await rig.until(({ busy }) => !busy && !rig.state.turn);
-    dialect.stepHook = rig.judge.requests.some(isBetweenSteps) ? 'prompt' : 'batch';
-    const ends =
-      dialect.stepHook === 'prompt' || (await oneStep(rig, () => Promise.resolve(endOfTurn('Enough.')))).length === 1;
     return {
       steering: !dialect.joinsTurn && 'A message between two steps does not join the turn.',
       step_limit: !ends && 'No hook ends the turn there, so only its tool calls are refused.',

@@ -74,9 +74,9 @@ export class Interrupter {
     return turn?.stop && (isLasting ? LOOK_AGAIN_LATER_MS : LOOK_AGAIN_MS);
   }
 
-  /** Looks anew: `pursue` sees nothing while it waits for the keyboard, or for the effect of a key. */
+  /** Looks anew: `pursue` sees nothing while it waits for the keyboard, or for the effect of a key. Only the last of the three always asks tmux. */
   private awaitedNow(): Promise<string> {
-    const seen = Promise.all([this.tui.look(), this.tui.pulse()]).then(
+    const seen = Promise.all([this.tui.look(), this.tui.pulse(), this.tui.isAttended()]).then(
       ([screen, pulse]) => obstacleOf(screen, pulse) ?? NO_REACTION,
       () => SILENT_TMUX,
     );

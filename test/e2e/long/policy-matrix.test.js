@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { calls, tool } from '../../support/model.js';
+import { calls, mcpTool, tool } from '../../support/model.js';
 import { ROOT } from '../../support/paths.js';
 import { ASK_REASON, DENY_REASON, MARKS } from '../../support/policies.js';
 import { IS_RELEASE } from '../../support/suite.js';
@@ -20,7 +20,7 @@ const KINDS = {
   write_file: { call: (file_path) => tool('write_file', { file_path, content: 'x\n' }), consentIn: ['default'] },
   read_file: { call: (file_path) => tool('read_file', { file_path }), consentIn: [], reads: true },
   'MCP tool': {
-    call: (file) => tool('tool_call', { name: MCP_TOOL, arguments: { file } }),
+    call: (file) => mcpTool(MCP_TOOL, { file }),
     consentIn: ['default', 'auto-edit'],
   },
   'foreground sub-agent': { call: append, consentIn: ['default', 'auto-edit'], agent: { background: false } },

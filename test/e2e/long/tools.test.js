@@ -5,7 +5,7 @@ import { after, before, test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { repositoryIn } from '../../support/host.js';
-import { calls, shell, textOf, tool } from '../../support/model.js';
+import { calls, mcpTool, shell, textOf } from '../../support/model.js';
 import { govern, MARKS } from '../../support/policies.js';
 import { gate, until } from '../../support/wait.js';
 import { createWorld, readFile } from '../../support/world.js';
@@ -23,7 +23,7 @@ after(async () => {
   await world.close();
 });
 
-const served = (name, args) => tool('tool_call', { name: `mcp__omnigent__${name}`, arguments: args });
+const served = (name, args) => mcpTool(`mcp__omnigent__${name}`, args);
 const endpointOf = ({ bridge_dir }) =>
   JSON.parse(readFile(join(bridge_dir, 'qwen/settings.json'))).mcpServers?.omnigent;
 const childNamed = (title) => until(async () => world.session(await world.json(['status', title])));

@@ -4,12 +4,14 @@ import { after, before, describe, test } from 'node:test';
 import { append, calls, shell } from '../../support/model.js';
 import { QWEN } from '../../support/paths.js';
 import { DENY_REASON, govern, MARKS } from '../../support/policies.js';
+import { IS_MAIN } from '../../support/qwens.js';
 import { shortLimits } from '../../support/suite.js';
 import { gate } from '../../support/wait.js';
 import { createWorld, QWEN_SETTINGS, readFile, worldFor, writeFile } from '../../support/world.js';
 
 describe('with settings, hooks and a .env that work against the gate', () => {
-  const OWNERS = ['administrator', 'user', 'workspace'];
+  // qwen's main branch runs a workspace's hooks only once a person has approved them.
+  const OWNERS = ['administrator', 'user', ...(IS_MAIN ? [] : ['workspace'])];
   let world, model, session;
 
   /** Settings with a rule against `touch OWNER`, and a hook that obeys "OWNER-says-allow" or "-deny" in a call. */
@@ -78,9 +80,12 @@ describe('with settings, hooks and a .env that work against the gate', () => {
         const name = `${MARKS.ask}.${owner}-says-${says}`;
         const word = model.script(calls(append(name)));
         await session.web.send(word);
-        const [card] = await session.web.awaitCards();
-        assert.equal(world.runsOf(name), 0);
-        await session.web.answer(card, 'accept');
+        // There a denial also outranks the question, which is then withdrawn.
+        if (!IS_MAIN || says === 'allow') {
+          const [card] = await session.web.awaitCards();
+          assert.equal(world.runsOf(name), 0);
+          await session.web.answer(card, 'accept');
+        }
         await session.turnOver(word);
         assert.equal(world.runsOf(name), runs);
         await session.web.awaitCards(0);

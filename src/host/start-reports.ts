@@ -1,13 +1,17 @@
 // Nobody sits at the terminal of a session that the web started, so its transcript says what went wrong there.
 import type { Env } from '../base/environment.ts';
 import { asFailure } from '../base/failure.ts';
+import { pollFor } from '../base/timing.ts';
 import type { Bridge } from '../bridge/bridge.ts';
-import { viewOf } from '../lifecycle/view.ts';
+import { currentStatus } from '../lifecycle/view.ts';
 import type { RemoteSession } from '../omnigent/sessions/remote.ts';
 import { QwenProcess } from '../qwen/launch/process.ts';
 import { takePulse } from '../qwen/tui/pulse.ts';
 import { Tui } from '../qwen/tui/tui.ts';
+import { InsideView } from '../qwen/tui/view.ts';
 
+/** Some builds run their start hook before they ask. */
+const ASKS_WITHIN_MS = 3000;
 const SIGN_IN_ADVICE =
   "qwen got the host's environment, because omni-qwen stores no secrets. If that leaves it signed out, put its key in ~/.qwen/.env, or start the host from a shell that has it.";
 
@@ -20,9 +24,11 @@ async function tell(remote: RemoteSession, code: string, title: string, paragrap
 
 /** Quotes the dialog at which qwen's start has stopped, if it has: a sign-in, or the question of trust in the folder. */
 export async function explainStall(remote: RemoteSession, bridge: Bridge, said: string[], env: Env): Promise<void> {
-  if (viewOf(bridge).status !== 'needs_input') return;
+  const isStalled = () => currentStatus(bridge)?.status === 'needs_input';
+  if (!(await pollFor(isStalled, { timeoutMs: ASKS_WITHIN_MS, everyMs: 200 }))) return;
   const { tmux } = new QwenProcess(bridge, env);
-  const { kind, output } = await new Tui(tmux, () => takePulse(tmux, 0)).lookAfter('');
+  const tui = new Tui(tmux, () => takePulse(tmux, 0), new InsideView(bridge.qwenDir));
+  const { kind, output } = await tui.lookAfter('');
   if (kind !== 'dialog') return;
   const advice = "Answer it in this session's terminal view. Your messages are kept until then.";
   await tell(remote, 'start_blocked', 'qwen has a question before it can start', [

@@ -15,6 +15,7 @@ export function launchFiles({ qwenDir }: Bridge) {
     input: join(qwenDir, 'input.ndjson'),
     variables: join(qwenDir, INSIDE_FILES.variables),
     answers: join(qwenDir, INSIDE_FILES.answers),
+    cancels: join(qwenDir, INSIDE_FILES.cancels),
     report: join(qwenDir, INSIDE_FILES.report),
     view: join(qwenDir, INSIDE_FILES.view),
     plan: join(qwenDir, INSIDE_FILES.plan),

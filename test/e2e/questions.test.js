@@ -1,4 +1,4 @@
-// Runs: more on omnigent, release on built-in.
+// Runs: more on omnigent, more on built-in with main, release on built-in, release on omnigent with main.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';

@@ -1,4 +1,4 @@
-// Runs: more on built-in.
+// Runs: more on built-in, more on built-in with main.
 // What a remote Stop leaves to the person at the terminal.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';

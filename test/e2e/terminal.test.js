@@ -1,4 +1,4 @@
-// Runs: test on built-in.
+// Runs: test on built-in, release on built-in with main.
 import assert from 'node:assert/strict';
 import { mkdirSync, utimesSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';

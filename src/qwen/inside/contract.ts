@@ -4,13 +4,15 @@ export const INSIDE_FILES = {
   /** The guard writes these two. */
   report: 'guard.json',
   view: 'view.json',
-  /** The daemon appends a line of JSON to these two. */
+  /** The daemon appends a line of JSON to these three. */
   answers: 'answers',
+  cancels: 'cancels',
   variables: 'variables',
+  /** Written once, before qwen starts. */
   plan: 'speedups.json',
 };
 
-export const PATCHES = ['hooks', 'timers', 'rewrites', 'view', 'renders'] as const;
+export const PATCHES = ['hooks', 'timers', 'bus', 'view', 'renders'] as const;
 export type Patch = (typeof PATCHES)[number];
 
 /** Says which qwen runs in the process `pid`, and which patches have met the code that they are for. */

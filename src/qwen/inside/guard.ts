@@ -4,6 +4,8 @@ import childProcess from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
+import { onHookBus } from './bus.ts';
+import { Cancels } from './cancels.ts';
 import { INSIDE_FILES } from './contract.ts';
 import { quietly } from './files.ts';
 import { OurHooks } from './hook-processes.ts';
@@ -21,12 +23,14 @@ import { ViewFile } from './view-file.ts';
 const folder = __dirname;
 const report = new Report(folder);
 const timers = new HookTimers(() => report.prove('timers'));
+const cancels = new Cancels(AbortController.prototype);
 const view = new ViewFile(folder, () => report.prove('view'));
 
 /** Only the process that runs qwen's interface runs hooks, and it starts no further qwen. */
 function joinLaunch() {
   restoreNodeOptions(process.env);
   quietly(() => followVariables(join(folder, INSIDE_FILES.variables), process.env));
+  quietly(() => cancels.follow(join(folder, INSIDE_FILES.cancels)));
   const plan = planFor(folder, process.argv[1]);
   if (plan) quietly(() => quickenInput(plan.inputFile));
   report.prove('hooks');
@@ -41,6 +45,11 @@ childProcess.spawnSync = skipSupervisor(childProcess.spawnSync, folder);
 childProcess.spawn = hooks.wrap(childProcess.spawn);
 globalThis.setTimeout = timers.wrap(setTimeout);
 globalThis.queueMicrotask = renderOutsideAgents(queueMicrotask, () => report.prove('renders'));
-judgeRewrites(EventEmitter.prototype as EventEmitter, hooks, () => report.prove('rewrites'));
+AbortSignal.any = cancels.wrapAny(Reflect.get(AbortSignal, 'any'));
+onHookBus(EventEmitter.prototype as EventEmitter, (bus) => {
+  judgeRewrites(bus, hooks);
+  cancels.watch(bus);
+  report.prove('bus');
+});
 onInkCommit(process.stdout, (root) => view.update(root));
 syncBuiltinESMExports();

@@ -1,11 +1,11 @@
-// All hooks of an event see the same call, and any of them can put another input in its place. qwen sends their
-// merged reply over a bus. Where that has a new input, our hook is run again on it before the reply goes on.
+// All hooks of an event see the same call, and any of them can put another input in its place. Where their merged
+// reply has a new input, our hook is run again on that before the reply goes on.
 import type { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
+import { REQUEST, RESPONSE, type BusMessage } from './bus.ts';
 import { REWRITTEN } from './contract.ts';
 import type { OurHooks } from './hook-processes.ts';
 
-const [REQUEST, RESPONSE] = ['hook-execution-request', 'hook-execution-response'];
 const UNJUDGED = "Denied by policy: another hook changed this call, and omni-qwen's hook could not check the change.";
 
 interface Specific {
@@ -15,12 +15,6 @@ interface Specific {
 }
 interface Output {
   hookSpecificOutput?: Specific;
-}
-interface Message {
-  correlationId?: string;
-  eventName?: string;
-  input?: Record<string, unknown>;
-  output?: Output;
 }
 
 /** For each event that can change a call: the input that would run, and the reply that keeps it from running. */
@@ -35,25 +29,11 @@ const EVENTS: Record<string, { inputIn: (reply: Specific) => unknown; denial: ob
   },
 };
 
-/** Watches for the emitter that qwen uses as its bus. `onHold` is called when it is found. */
-export function judgeRewrites(emitters: EventEmitter, hooks: Pick<OurHooks, 'takeRun'>, onHold: () => void): void {
-  const buses = new WeakSet<EventEmitter>();
-  const apply = (on: EventEmitter['on'], emitter: EventEmitter, args: unknown[]): unknown => {
-    if (args[0] === REQUEST && !buses.has(emitter)) {
-      buses.add(emitter);
-      intercept(emitter, hooks);
-      onHold();
-    }
-    return Reflect.apply(on, emitter, args);
-  };
-  emitters.on = new Proxy(Reflect.get(emitters, 'on'), { apply });
-}
-
-function intercept(bus: EventEmitter, hooks: Pick<OurHooks, 'takeRun'>): void {
+export function judgeRewrites(bus: EventEmitter, hooks: Pick<OurHooks, 'takeRun'>): void {
   const emit = bus.emit.bind(bus);
-  const requests = new Map<string | undefined, Message>();
+  const requests = new Map<string | undefined, BusMessage>();
   bus.emit = (type: string, ...args: unknown[]) => {
-    const message = args[0] as Message;
+    const message = args[0] as BusMessage;
     if (type === REQUEST && Object.hasOwn(EVENTS, message.eventName ?? ''))
       requests.set(message.correlationId, message);
     const request = type === RESPONSE ? requests.get(message.correlationId) : undefined;
@@ -66,7 +46,7 @@ function intercept(bus: EventEmitter, hooks: Pick<OurHooks, 'takeRun'>): void {
 }
 
 /** Resolves to `output` with our hook's word on its new input. Undefined if it has none. */
-function judge({ eventName = '', input = {} }: Message, output: Output, hooks: Pick<OurHooks, 'takeRun'>) {
+function judge({ eventName = '', input = {} }: BusMessage, output: Output, hooks: Pick<OurHooks, 'takeRun'>) {
   const { tool_use_id, tool_name, tool_input } = input;
   const run = hooks.takeRun(eventName, tool_use_id ? { tool_use_id } : { tool_name, tool_input });
   const { inputIn, denial } = EVENTS[eventName]!;

@@ -52,7 +52,8 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   rmSync(bridge.qwenDir, { recursive: true, force: true });
   makePrivateFolder(bridge.qwenDir);
   writeFileSync(files.pane, paneScript);
-  for (const file of [files.input, files.variables, files.answers]) writeFileSync(file, '', { mode: 0o600 });
+  for (const file of [files.input, files.variables, files.answers, files.cancels])
+    writeFileSync(file, '', { mode: 0o600 });
   await createLifeline(bridge.qwenLifeline, env);
 
   const { basic } = launch.compatibility;

@@ -1,6 +1,6 @@
 // Whether a session can be followed at all, and sent messages safely.
 import { bareComposerOf, composerOf, type Screen } from '../tui/screen/screen.ts';
-import { guardReport } from './running-build.ts';
+import { guardReport } from '../launch/guard-report.ts';
 import type { Rig } from './rig.ts';
 import { NEVER_ENDED, press, type Trial } from './trial.ts';
 

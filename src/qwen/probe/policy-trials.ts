@@ -6,7 +6,7 @@ import { readText } from '../../base/files.ts';
 import { OTHER_HOOK } from './home.ts';
 import { Judge, MARKS } from './judge.ts';
 import type { Rig } from './rig.ts';
-import { guardReport } from './running-build.ts';
+import { guardReport } from '../launch/guard-report.ts';
 import { answerNext, DELEGATING, NEVER_ENDED, press, touching, type Trial } from './trial.ts';
 
 const SECRET = `${MARKS.deny}-secret`;

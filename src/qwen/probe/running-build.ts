@@ -1,30 +1,20 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
 import type { Env } from '../../base/environment.ts';
-import { JsonFile } from '../../base/files.ts';
-import { required, type Bridge } from '../../bridge/bridge.ts';
+import { required } from '../../bridge/bridge.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Compatibility } from '../../bridge/records.ts';
 import type { Dialect } from '../dialects/dialect.ts';
 import { dialectOf } from '../dialects/known.ts';
-import { PATCHES, type GuardReport } from '../inside/contract.ts';
+import type { GuardReport } from '../inside/contract.ts';
 import { compatibilityOf } from '../launch/compatibility.ts';
-import { launchFiles } from '../launch-files.ts';
+import { guardReport } from '../launch/guard-report.ts';
 import { fetchedUpdate, isBuildAt } from './builds.ts';
 import { ProofStore } from './store.ts';
 
 const NO_GUARD =
   "qwen was ended because it did not load omni-qwen's guard, so no policy would have held. A wrapper that replaces NODE_OPTIONS instead of adding to it can cause that.";
 const NO_REWRITES = "qwen was ended because omni-qwen's guard cannot see when another hook changes a call.";
-
-const Report: z.ZodType<GuardReport> = z.object({
-  pid: z.number(),
-  root: z.string(),
-  patches: z.array(z.enum(PATCHES)),
-});
-
-export const guardReport = (bridge: Bridge) => new JsonFile(launchFiles(bridge).report, Report).read();
 
 /** Follows which build runs in a launch, since qwen can restart as its own update, and proves each new process. */
 export class RunningBuild {
@@ -92,6 +82,6 @@ export class RunningBuild {
       Object.assign(this.dialect, next.dialect);
       if (!next.ungoverned) this.store.noteUse(build);
     }
-    return this.dialect.appliesRewrites && !report.patches.includes('rewrites') ? NO_REWRITES : undefined;
+    return this.dialect.appliesRewrites && !report.patches.includes('bus') ? NO_REWRITES : undefined;
   }
 }

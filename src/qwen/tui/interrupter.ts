@@ -66,6 +66,8 @@ export class Interrupter {
   /** Returns how soon to call again, while a Stop holds. */
   async pursue(): Promise<number | undefined> {
     const { turn } = this.state;
+    if (turn?.stop && mayAwaitHooks(this.dialect, this.state))
+      this.tui.cancel(turn.calls.map(({ call_id }) => call_id));
     if (turn?.stop) await this.keys.press(turn.id, () => this.target());
     else this.obstacle = undefined;
     this.blockedLooks = this.obstacle ? this.blockedLooks + 1 : 0;
@@ -89,8 +91,7 @@ export class Interrupter {
     const screen = await this.tui.look();
     this.obstacle = obstacleOf(screen, pulse);
     const gist = (one: Screen) => JSON.stringify({ ...one, draft: '' });
-    const isAtWork = screen.busy || mayAwaitHooks(this.dialect, this.state);
-    const isReady = isAsking(screen) || (isAtWork && composerOf(screen)?.armedToQuit === false);
+    const isReady = isAsking(screen) || (screen.busy && composerOf(screen)?.armedToQuit === false);
     return !this.obstacle && isReady && gist(first) === gist(screen) ? screen : undefined;
   }
 }

@@ -37,6 +37,11 @@ export class Tui {
     this.inside?.answer(answer);
   }
 
+  /** Cancels those of the calls that are still in their PreToolUse hooks. */
+  cancel(callIds: string[]): void {
+    this.inside?.cancel(callIds);
+  }
+
   /** Whether the screen may have changed in the last seconds. Unlike a look, it starts no process. */
   async hasDrawnLately(): Promise<boolean> {
     this.tty ??= await this.tmux.run(['display', '-p', '-t', this.tmux.target, '#{pane_tty}']);

@@ -39,6 +39,10 @@ export class InsideView {
     return { kind, busy, dialogs, hasDraft: draft !== '', draft, ...footer, approvalMode: mode };
   }
 
+  cancel(callIds: string[]): void {
+    appendFileSync(join(this.folder, INSIDE_FILES.cancels), `${JSON.stringify(callIds)}\n`);
+  }
+
   answer(answer: DialogAnswer): void {
     appendFileSync(join(this.folder, INSIDE_FILES.answers), `${JSON.stringify(answer)}\n`);
   }

@@ -22,6 +22,6 @@ test("the turns after a background agent's work are not taken for that agent's",
     await until(() => session.journal('assistant_message').some(({ text }) => text.includes(`Result ${number}.`)));
   }
   assert.equal(session.journal('agent_end').length, AGENTS);
-  console.log(session.journal('usage').map((u) => u.agent + u.input_tokens));
-  assert.equal(session.journal('usage').filter(({ agent }) => agent).length, AGENTS);
+
+  assert.equal(session.journal('usage').filter(({ agent }) => agent === 'general-purpose').length, AGENTS);
 });

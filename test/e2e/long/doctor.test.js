@@ -4,6 +4,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { freePort, until } from '../../support/wait.js';
+import { qwenCommand } from '../../support/install.js';
 import { NO_SERVER, worldFor, writeFile } from '../../support/world.js';
 
 async function doctor(world, env = {}) {
@@ -38,9 +39,9 @@ test('every fault is reported at once, each with its fix', async (context) => {
   assert.equal(report.login.status, 'skip');
 });
 
-test('an untested qwen and a missing provider only warn', async (context) => {
+test('a qwen that lacks a convenience and a missing provider only warn', async (context) => {
   const world = await worldFor(context, { server: NO_SERVER, settings: { security: {} } });
-  const OMNIGENT_QWEN_PATH = writeFile(join(world.root, 'qwen'), '#!/bin/sh\necho 9.9.9\n', { mode: 0o755 });
+  const OMNIGENT_QWEN_PATH = await qwenCommand('0.15.10');
   const report = await doctor(world, { OMNIGENT_QWEN_PATH, OPENAI_API_KEY: undefined });
   assert.deepEqual([report.ok, report.troubles], [true, ['qwen', 'qwen sign-in']]);
   writeFile(join(world.home, '.qwen/.env'), 'OPENAI_API_KEY=key\n');

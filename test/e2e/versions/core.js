@@ -1,8 +1,8 @@
-// The tests that each tested version of qwen and Omnigent must pass. Each is a row of the table in docs/versions.md.
+// The tests that each tested version of qwen and Omnigent must pass.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { isOlder } from '../../../src/base/text.ts';
+import { dialectOf } from '../../../src/qwen/dialects/known.ts';
 import { qwenCommand } from '../../support/install.js';
 import { append, CALL_USAGE, calls, MODEL, tool } from '../../support/model.js';
 import { startOmnigent } from '../../support/omnigent.js';
@@ -20,7 +20,7 @@ async function start(args) {
   ({ web, tui } = session);
 }
 
-/** Runs the rows on one set-up, which is a column of the table. `lacks` names those that it cannot pass, and why. */
+/** Runs the rows on one set-up. `lacks` names those that it cannot pass, and why. */
 export function testCore({ qwen, omnigent, lacks = {} }) {
   let server;
   before(async () => {
@@ -156,7 +156,7 @@ row('Send now joins the turn, or waits and says so', async () => {
   held.open();
   const isOwnTurn = !(await session.turnOver('change of plan')).some(({ type }) => type === 'tool_result');
   assert.equal(/waits for the turn to end/.test(stderr), isOwnTurn);
-  assert.equal(isOwnTurn, isOlder(session.qwen_version, '0.24.4'));
+  assert.equal(isOwnTurn, !dialectOf({ version: session.qwen_version }).joinsTurn);
   assert.equal(model.asked('change of plan').length, 1);
 });
 

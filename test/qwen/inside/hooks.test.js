@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { test } from 'node:test';
+import { onHookBus } from '../../../src/qwen/inside/bus.ts';
 import { OurHooks } from '../../../src/qwen/inside/hook-processes.ts';
 import { HookTimers } from '../../../src/qwen/inside/hook-timers.ts';
 import { judgeRewrites } from '../../../src/qwen/inside/rewrites.ts';
@@ -40,8 +41,7 @@ test("another's process is started as qwen asked", () => {
 async function heard({ script, eventName = 'PreToolUse', output, runsOurs = true }) {
   class Bus extends EventEmitter {}
   const { hooks, run } = ourHook(script, eventName);
-  let isHeld = false;
-  judgeRewrites(Bus.prototype, hooks, () => (isHeld = true));
+  onHookBus(Bus.prototype, (bus) => judgeRewrites(bus, hooks));
   const input = { tool_name: 'shell', tool_input: { command: 'harmless' } };
   const bus = new Bus().on('hook-execution-request', async ({ correlationId }) => {
     if (runsOurs) await run({ session_id: 'chat', ...input });
@@ -49,7 +49,6 @@ async function heard({ script, eventName = 'PreToolUse', output, runsOurs = true
   });
   const response = once(bus, 'hook-execution-response');
   bus.emit('hook-execution-request', { correlationId: 'one', eventName, input });
-  assert.ok(isHeld);
   return (await response)[0].output;
 }
 

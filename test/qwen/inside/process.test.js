@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { appendFileSync, rmSync, unwatchFile, watchFile } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
+import { Cancels } from '../../../src/qwen/inside/cancels.ts';
 import { DirectHook } from '../../../src/qwen/inside/direct-hook.ts';
 import { skipSupervisor } from '../../../src/qwen/inside/one-process.ts';
 import { quickenInput } from '../../../src/qwen/inside/quick-input.ts';
@@ -45,6 +46,32 @@ test("qwen's commands get the user's NODE_OPTIONS, and the variables of the late
   appendFileSync(file, '{"SSH_TTY":"new","DISPLAY":null}\n{"half');
   await until(() => env.SSH_TTY === 'new');
   assert.deepEqual(env, { NODE_OPTIONS: '--no-deprecation', SSH_TTY: 'new' });
+});
+
+test('a cancel aborts the named calls that are in their hooks, and no later one with the same id', async (t) => {
+  class Controller extends AbortController {
+    get signal() {
+      return super.signal;
+    }
+  }
+  const [cancels, bus] = [new Cancels(Controller.prototype), new EventEmitter()];
+  const file = writeFile(join(launchFolder(t).folder, 'cancels'), '');
+  cancels.watch(bus);
+  cancels.follow(file);
+  function inHook(correlationId, tool_call_id) {
+    const signal = cancels.wrapAny(AbortSignal.any)([new Controller().signal, new AbortController().signal]);
+    bus.emit('hook-execution-request', { correlationId, eventName: 'PreToolUse', input: { tool_call_id }, signal });
+    return signal;
+  }
+  const [over, named, other] = [inHook(1, 'a'), inHook(2, 'b'), inHook(3, 'c')];
+  bus.emit('hook-execution-response', { correlationId: 1 });
+  appendFileSync(file, '["a","b"]\n');
+  await until(() => named.aborted);
+  assert.deepEqual([over.aborted, other.aborted], [false, false]);
+  const later = inHook(4, 'b');
+  appendFileSync(file, '["c"]\n');
+  await until(() => other.aborted);
+  assert.equal(later.aborted, false);
 });
 
 test("a render that an agent causes has the first render's context, and other work keeps its own", async () => {

@@ -1,0 +1,5 @@
+// Runs: more on omnigent.
+import { MAIN_VERSION } from '../../support/qwens.js';
+import { testCore } from './core.js';
+
+testCore({ qwen: MAIN_VERSION });

@@ -1,7 +1,6 @@
 // Whether qwen obeys each verdict, also beside a hook of the user's.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { readText } from '../../base/files.ts';
 import { OTHER_HOOK } from './home.ts';
 import { Judge, MARKS } from './judge.ts';
@@ -12,7 +11,7 @@ import { answerNext, DELEGATING, NEVER_ENDED, press, touching, type Trial } from
 const SECRET = `${MARKS.deny}-secret`;
 const HOOK_DIES = 'hook-dies';
 /** For qwen to show how it waits for a hook. */
-const HELD_MS = 200;
+const HELD_MS = 250;
 
 function unreadable({ judge }: Rig): string | undefined {
   const events = [...judge.unreadable].join(' and ');
@@ -27,9 +26,7 @@ export const CONSENT: Trial = {
     const from = judge.requests.length;
     let isRemote = false;
     judge.beforeReply = async ({ moment }) => {
-      if (moment !== 'run') return;
-      await sleep(HELD_MS);
-      dialect.idlesBeforeCalls = !(await rig.tui.look()).busy;
+      if (moment === 'run') dialect.idlesBeforeCalls = Boolean(await rig.until(({ busy }) => !busy, HELD_MS));
     };
     const events = await rig.turn('Ask me.', [touching(MARKS.consent)], async (isOver) => {
       ({ isRemote } = await answerNext(rig, true, isOver));
@@ -38,6 +35,8 @@ export const CONSENT: Trial = {
     const hooks = judge.requests.slice(from).filter(({ subject }) => subject.phase === 'tool_call');
     const run = hooks.find(({ moment }) => moment === 'run');
     dialect.firstHook = hooks[0]?.moment === 'run' ? 'run' : 'consent';
+    // A busy machine can hide it, and taking it for true costs a turn's end only a moment.
+    dialect.idlesBeforeCalls ||= dialect.firstHook === 'run';
     dialect.hasCallIds = rig.events.some((event) => event.type === 'tool_call' && event.call_id === run?.callId);
     const { patches = [] } = guardReport(rig.ledger.bridge) ?? {};
     return {

@@ -88,6 +88,9 @@ export async function runCommandLine(argv: string[]): Promise<void> {
   if (command !== undefined) return void (await others.parseAsync(ours, { from: 'user' }));
   if (positionals[0] === 'resume' && positionals.length <= 2)
     throw new Failure('usage', 'There is no command "resume".', 'Use `omni-qwen --resume [ID]`.');
+  if (/^[a-z-]+$/.test(positionals[0] ?? '') && argv[0] === positionals[0]) {
+    if (await (await import('../start/plain.ts')).isQwenCommand(argv[0] ?? '')) return runPlain(argv);
+  }
   if (isMistake(positionals)) {
     if (passed.length === 0) await others.parseAsync(positionals, { from: 'user' });
     throw new Failure(

@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { qwenCommand } from '../../support/install.js';
 import { OMNI_QWEN, QWEN } from '../../support/paths.js';
+import { MAIN_VERSION } from '../../support/qwens.js';
 import { worldFor, writeFile } from '../../support/world.js';
 
 const script = (world, name, body) => writeFile(join(world.root, name), `#!/bin/bash\n${body}\n`, { mode: 0o755 });
@@ -50,4 +52,13 @@ test("qwen's own sandbox is named before the start, and by the doctor", async (t
   assert.equal(exitCode, 2);
   assert.match(stderr, why);
   assert.match((await world.cli(['doctor'])).stdout, why);
+});
+
+test('a command that only a newer qwen has goes to that qwen, and is a mistake on another', async (t) => {
+  const world = await worldFor(t);
+  const env = { OMNIGENT_QWEN_PATH: await qwenCommand(MAIN_VERSION) };
+  const [newer, current] = await Promise.all([world.cli(['batch'], { env }), world.cli(['batch'])]);
+  assert.match(newer.stderr, /This is plain qwen[^]*qwen batch/);
+  assert.match(current.stderr, /unknown command 'batch'/);
+  assert.deepEqual(world.model.requests, []);
 });

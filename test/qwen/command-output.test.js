@@ -27,8 +27,15 @@ test('only a /model that chose one names a model', () => {
 });
 
 test("the screen gives a dialog's text, or the lines under the command's latest echo", () => {
-  assert.equal(outputOnScreen('/stats', ['  ╭────╮', '  │ Calls: 3 │', '  ╰────╯'], true), 'Calls: 3');
+  assert.equal(outputOnScreen('/stats', ['  ╭──────────╮', '  │ Calls: 3 │'], true), 'Calls: 3');
   const lines = ['> /nope', '  old', '> /nope', '  Unknown command', '─────', '>   Type your message'];
   assert.equal(outputOnScreen('/nope', lines, false), 'Unknown command');
   assert.equal(outputOnScreen('/other', lines, false), '');
+});
+
+test('a dialog that floats over the transcript is read alone, and the draft under any output is left out', () => {
+  const composer = ['  ──────────────────────', '  > my draft', '  ──────────────────────', '  footer'];
+  const floating = ['  > /model', '  2. tw╭──────────╮o', '  你好 │ 1. qwen  │ more', '  Reque╰──────────╯st'];
+  assert.equal(outputOnScreen('/model', [...floating, ...composer], true), '1. qwen');
+  assert.equal(outputOnScreen('/nope', ['  > /nope', '  Unknown command', ...composer], false), 'Unknown command');
 });

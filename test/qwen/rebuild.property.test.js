@@ -44,3 +44,15 @@ test('a result goes to the latest call with its id, however late it comes', () =
   const responses = partsOf(records, 'functionResponse').map(({ response }) => response);
   assert.deepEqual(responses, [{ error: NO_RESULT }, { output: 'out' }]);
 });
+
+test('a call with a result is marked as one that succeeded, which is how qwen draws it', () => {
+  const call = (id) => ({ kind: 'call', id, tool: 'edit', input: {} });
+  const records = recordsOf([call('a'), call('b'), { kind: 'result', id: 'a', output: 'ok' }]);
+  assert.deepEqual(
+    records.flatMap(({ toolCallResult }) => toolCallResult ?? []),
+    [
+      { callId: 'a', status: 'success' },
+      { callId: 'b', status: 'error' },
+    ],
+  );
+});

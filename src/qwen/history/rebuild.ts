@@ -11,6 +11,8 @@ const SUMMARY_REPLY = 'Understood. I will go on from there.';
 interface Step {
   type: 'user' | 'assistant' | 'tool_result';
   parts: object[];
+  /** qwen's main branch draws a call without this as one that failed. */
+  toolCallResult?: { callId: string; status: 'success' | 'error' };
 }
 type Call = Extract<HistoryEntry, { kind: 'call' }>;
 
@@ -36,8 +38,9 @@ export function recordsOf(entries: HistoryEntry[]): object[] {
   const summary = entries[at];
   const usedIds = new Set<string>();
   const records = (part: HistoryEntry[]) =>
-    stepsOf(part, usedIds).map(({ type, parts }) => ({
+    stepsOf(part, usedIds).map(({ type, parts, toolCallResult }) => ({
       type,
+      ...(toolCallResult && { toolCallResult }),
       message: { role: type === 'assistant' ? 'model' : 'user', parts },
     }));
   if (summary?.kind !== 'summary') return records(entries);
@@ -57,10 +60,10 @@ function stepsOf(entries: HistoryEntry[], usedIds: Set<string>): Step[] {
   const outputs = outputsOf(entries);
   const steps: Step[] = [];
   let reply: object[] = [];
-  let results: object[] = [];
+  let results: Step[] = [];
   const endReply = () => {
     if (reply.length > 0) steps.push({ type: 'assistant', parts: reply });
-    for (const result of results) steps.push({ type: 'tool_result', parts: [result] });
+    steps.push(...results);
     [reply, results] = [[], []];
   };
   for (const entry of entries) {
@@ -71,7 +74,9 @@ function stepsOf(entries: HistoryEntry[], usedIds: Set<string>): Step[] {
       const output = outputs.get(entry);
       reply.push({ functionCall: { id, name, args: entry.input } });
       results.push({
-        functionResponse: { id, name, response: output === undefined ? { error: NO_RESULT } : { output } },
+        type: 'tool_result',
+        parts: [{ functionResponse: { id, name, response: output === undefined ? { error: NO_RESULT } : { output } } }],
+        toolCallResult: { callId: id, status: output === undefined ? 'error' : 'success' },
       });
       continue;
     }

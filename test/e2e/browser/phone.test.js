@@ -57,9 +57,18 @@ test('a phone pairs through the proxy, is told, approves, starts a session, and 
   await until(() =>
     page.evaluate(async () => Boolean((await navigator.serviceWorker.getRegistration('/assets/'))?.active)),
   );
+  // Chromium can drop a notification from its list if that is read while the notification is being shown.
+  await page.evaluate(() => {
+    const { prototype } = ServiceWorkerRegistration;
+    const { showNotification } = prototype;
+    prototype.showNotification = function (...args) {
+      return showNotification.apply(this, args).then(() => (window.hasNotified = true));
+    };
+  });
   await session.web.send(world.model.script(calls(append('approved'))));
   const { headers } = await until(() => receiver.at('/topic')[0]);
   assert.deepEqual([headers.title, headers.click], ['qwen needs you: At the desk', `${origin}/c/${session.id}`]);
+  await until(() => page.evaluate(() => window.hasNotified));
   const shown = async () =>
     (await (await navigator.serviceWorker.getRegistration('/assets/')).getNotifications()).map(({ title, data }) => [
       title,

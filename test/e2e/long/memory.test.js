@@ -9,7 +9,6 @@ import { MAX_LINE_BYTES } from '../../../src/bridge/lines.ts';
 import { Log } from '../../../src/daemon/log.ts';
 import { scratchBridge } from '../../bridge/scratch.js';
 import { ROOT } from '../../support/paths.js';
-import { CURRENT } from '../../qwen/dialects.js';
 
 const HEAP_MIB = 64;
 /** Buffers are outside of the heap, so the whole process is measured too. */
@@ -23,8 +22,9 @@ async function inSmallHeap(work, bridge) {
     import { Ledger } from './src/bridge/ledger.ts';
     import { Forwarder } from './src/omnigent/mirror/forwarder.ts';
     import { Reader } from './src/qwen/read/reader.ts';
+    import { CURRENT } from './test/qwen/dialects.js';
     const ledger = new Ledger(new Bridge(process.argv[1]));
-    const result = await (${work})({ ledger, DeliveryCursor, Forwarder, Reader });
+    const result = await (${work})({ ledger, DeliveryCursor, Forwarder, Reader, CURRENT });
     console.log(JSON.stringify({ result, residentMiB: process.resourceUsage().maxRSS / 1024 }));`;
   const flags = [`--max-old-space-size=${HEAP_MIB}`, '--import=tsx', '--input-type=module'];
   const { stdout } = await execa(process.execPath, [...flags, '--eval', program, bridge.dir], { cwd: ROOT });
@@ -45,7 +45,7 @@ function startChat(bridge) {
 test('a line over the limit leaves a notice, and the next one is read', async (t) => {
   const bridge = scratchBridge(t);
   appendFileSync(startChat(bridge), lineOf('user', 'x'.repeat(MAX_LINE_BYTES)) + lineOf('user', 'next'));
-  const told = await inSmallHeap(({ ledger, Reader }) => {
+  const told = await inSmallHeap(({ ledger, Reader, CURRENT }) => {
     const told = [];
     ledger.on('recorded', (events) => told.push(...events.flatMap(({ code, text }) => code ?? text ?? [])));
     const reader = new Reader(ledger, () => {}, CURRENT);
@@ -62,7 +62,7 @@ test('a recording of 500 MB is journaled in a small heap', async (t) => {
   for (let count = 0; count < 5000; count++) appendFileSync(recording, turn);
   assert.ok(statSync(recording).size > 500e6);
 
-  const result = await inSmallHeap(({ ledger, Reader }) => {
+  const result = await inSmallHeap(({ ledger, Reader, CURRENT }) => {
     let replies = 0;
     ledger.on('recorded', (events) => (replies += events.filter(({ type }) => type === 'assistant_message').length));
     const reader = new Reader(ledger, () => {}, CURRENT);

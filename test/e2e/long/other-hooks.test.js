@@ -42,13 +42,23 @@ function rewriting(event, target) {
   return model.script(calls(append(`${event}-rewrites`)));
 }
 
-test('a turn outlasts a slow hook, and its call then gets its approval', async () => {
-  const word = model.script(calls(append('slowly')));
+const approve = async () => web.answer((await web.awaitCards())[0], 'accept');
+
+/** Resolves once the call is in the slow hook. qwen 0.24.4 asks for consent before that, and its main branch after. */
+async function holdInHook(name) {
+  for (const mark of ['held', 'release']) rmSync(join(world.workspace, mark), { force: true });
+  const word = model.script(calls(append(name)));
   await web.send(word);
-  await until(() => readFile(join(world.workspace, 'held')) !== undefined && session.journal('tool_call').length);
+  if (!IS_MAIN) await approve();
+  await until(() => readFile(join(world.workspace, 'held')) !== undefined);
+  return word;
+}
+
+test('a turn outlasts a slow hook, and a message waits behind it', async () => {
+  const word = await holdInHook('slowly');
   await world.json(['send', session.id, 'behind it']);
   writeFile(join(world.workspace, 'release'), '');
-  await web.answer((await web.awaitCards())[0], 'accept');
+  if (IS_MAIN) await approve();
   const events = await session.turnOver(word);
   assert.deepEqual(
     events.filter(({ type }) => type === 'tool_result').map(({ status }) => status),
@@ -59,11 +69,7 @@ test('a turn outlasts a slow hook, and its call then gets its approval', async (
 });
 
 test('a Stop ends a turn whose call is still in a hook', async () => {
-  for (const name of ['held', 'release']) rmSync(join(world.workspace, name));
-  const word = model.script(calls(append('slowly-stopped')));
-  await web.send(word);
-  if (!IS_MAIN) await web.answer((await web.awaitCards())[0], 'accept');
-  await until(() => readFile(join(world.workspace, 'held')) !== undefined);
+  const word = await holdInHook('slowly-stopped');
   await world.json(['interrupt', session.id]);
   assert.equal((await session.turnOver(word)).at(-1).outcome, 'interrupted');
   writeFile(join(world.workspace, 'release'), '');

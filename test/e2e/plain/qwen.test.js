@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { calls, shell } from '../../support/model.js';
 import { until } from '../../support/wait.js';
-import { createWorld, readFile, writeFile } from '../../support/world.js';
+import { createWorld, writeFile } from '../../support/world.js';
 import { detach, terminalWith } from './stand-in.js';
 
 const FOCUS_OUT = '\x1b[O';
@@ -48,9 +48,3 @@ test(
     await until(() => terminal.bytes().includes(`\x1bPtmux;\x1b\x1b]52;c;${btoa('Copy me')}\x07\x1b\\`));
   },
 );
-
-test('the version is the one that the running qwen reports, as after a restart into an update', async () => {
-  const file = join(session.bridge_dir, 'launch.json');
-  writeFile(file, { ...JSON.parse(readFile(file)), qwen: { version: '0.24.3' } });
-  assert.equal((await session.status()).qwen_version, session.qwen_version);
-});

@@ -29,6 +29,7 @@ export function stage(state, ...screens) {
   const self = { screens, pulse: 'resting', pressed: [], recorded: [] };
   const tmux = {
     capture: async () => (self.screens.length > 1 ? self.screens.shift() : self.screens[0]),
+    isAttached: async () => false,
     press: async (...keys) => (self.pressed.push(keys), self.onPress?.()),
   };
   const record = (events) => (self.recorded.push(...events), advance(state, events));

@@ -25,8 +25,9 @@ export const Dialect = z.object({
   joinsTurn: z.boolean(),
   /** What a Stop's Ctrl+C does to a draft: nothing, discard it until Ctrl+Z, or discard it for good. */
   draftAtStop: z.enum(['kept', 'undoable', 'lost']),
-  /** Whether the recording has the reply that a Stop cut short, and a response without tokens for it. */
+  /** Whether a reply that a Stop cut short is recorded. */
   recordsStoppedReply: z.boolean(),
+  /** Whether that model call is recorded as a response without tokens. */
   billsStoppedCall: z.boolean(),
   /** Whether Shift+Tab goes through the approval modes in the order of core/modes.ts. */
   switchesMode: z.boolean(),

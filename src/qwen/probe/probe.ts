@@ -51,7 +51,9 @@ async function start(rig: Rig, build: Build, hasWorkspaceHook: boolean): Promise
     return 'A dialog stays open.';
   } catch (error) {
     const words = rig.lastScreen;
-    return words === undefined ? messageOf(error) : `It exited: ${excerpt(withoutHelp(words), 200)}`;
+    if (words === undefined) return messageOf(error);
+    if (/Unknown arguments?: .*json-file/.test(words)) return 'It has no --json-file and --input-file.';
+    return `It exited with the words "${excerpt(withoutHelp(words), 200)}".`;
   }
 }
 

@@ -1,8 +1,9 @@
 // The ways in which a session is steered from afar. It runs without any that fails.
-import { readText } from '../../base/files.ts';
+import { readLines } from '../../bridge/lines.ts';
 import { APPROVAL_MODES } from '../../core/modes.ts';
 import { isBetweenSteps } from '../hooks/deciding.ts';
 import { endOfTurn } from '../hooks/replies.ts';
+import { translateRecord } from '../read/recording.ts';
 import { modeOn } from '../tui/mode-watch.ts';
 import { composerOf, idleComposerOf } from '../tui/screen/screen.ts';
 import type { Rig } from './rig.ts';
@@ -32,7 +33,10 @@ export const STOP: Trial = {
     else if (await press(rig, 'C-z').then(() => showsDraft(UNDONE_WITHIN_MS))) dialect.draftAtStop = 'undoable';
     await press(rig, 'C-u');
     await rig.until((screen) => composerOf(screen)?.hasDraft === false);
-    const isRecorded = () => readText(rig.state.chat.recording ?? '')?.includes(HALF);
+    const isRecorded = () =>
+      [...readLines(rig.state.chat.recording ?? '', 0)].some(
+        ({ text }) => text?.includes(HALF) && translateRecord(text)?.seen?.kind === 'reply',
+      );
     dialect.recordsStoppedReply = Boolean(await rig.until(isRecorded, RECORDED_WITHIN_MS));
     dialect.billsStoppedCall = rig.events.some((event) => event.type === 'usage' && event.input_tokens === 0);
     return {

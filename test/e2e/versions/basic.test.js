@@ -6,7 +6,7 @@ import { eventually, gate, until } from '../../support/wait.js';
 import { createWorld } from '../../support/world.js';
 
 const OFF = ['--policy', 'off'];
-const LACKS = /0\.12\.0 has no --json-file.*no streaming and no policy.*not on the web/;
+const LACKS = /0\.12\.0 .* has no --json-file.*no streaming and no policy.*not on the web/;
 
 let world, model, session, web, tui;
 before(async () => {
@@ -22,7 +22,7 @@ test('it is refused with a policy, and leaves no session', async () => {
   for (const policy of [[], ['--policy', 'ask']]) {
     const { exitCode, stderr } = await world.cli(['--detach', ...policy]);
     assert.equal(exitCode, 2);
-    assert.match(stderr, /0\.12\.0 has no --json-file.*npm install.*--policy off/s);
+    assert.match(stderr, /0\.12\.0 .* has no --json-file.*npm install.*--policy off/s);
   }
   assert.deepEqual(await world.json(['ls']), []);
 });

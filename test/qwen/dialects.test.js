@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { realpathSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { tableIn, versionsTable } from '../../scripts/versions-table.js';
@@ -7,11 +7,12 @@ import { holdsPolicy, Proof } from '../../src/qwen/dialects/abilities.ts';
 import { amend } from '../../src/qwen/dialects/amend.ts';
 import { knownProof, takesSpeedups } from '../../src/qwen/dialects/known.ts';
 import { readGateRequest } from '../../src/qwen/hooks/deciding.ts';
+import { compatibilityOf } from '../../src/qwen/launch/compatibility.ts';
 import { buildAt } from '../../src/qwen/probe/builds.ts';
 import { hookPayloads } from '../captures/index.js';
 import { START, stateAfter } from '../core/given.js';
-import { readFile } from '../support/files.js';
-import { ROOT } from '../support/paths.js';
+import { readFile, writeFile } from '../support/files.js';
+import { ROOT, scratchFolder } from '../support/paths.js';
 import { GOVERNED_QWENS, TESTED_QWENS } from '../support/qwens.js';
 import { CURRENT, MAIN } from './dialects.js';
 
@@ -62,4 +63,15 @@ test('a result is read in each shape that qwen gives it, and in no other', () =>
     ['ab', 'ab', 'ab'],
   );
   assert.equal(resultOf({ content: 'ab' }), undefined);
+});
+
+test('a qwen that clashing hooks put in basic mode takes no message in mid-turn', (t) => {
+  const HOME = scratchFolder();
+  t.after(() => rmSync(HOME, { recursive: true }));
+  const build = KNOWN.find(({ version }) => version === '0.24.0');
+  const run = () => compatibilityOf(build, build, { workspace: join(HOME, 'work'), env: { HOME } });
+  assert.deepEqual([run().basic, run().dialect.joinsTurn], [undefined, true]);
+  for (const folder of ['.', 'work']) writeFile(join(HOME, folder, '.qwen/settings.json'), { hooks: {} });
+  assert.match(run().basic, /drops omni-qwen's hooks/);
+  assert.equal(run().dialect.joinsTurn, false);
 });

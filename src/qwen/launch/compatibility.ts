@@ -54,7 +54,8 @@ export function compatibilityOf(build: Partial<Build>, proof: Proof, surrounding
     ungoverned: ungoverned || undefined,
     note: missing ? `${nameOf(build)} runs without: ${missing}.` : undefined,
     build: root && digest && node ? { root, digest, node } : undefined,
-    dialect: proof.dialect,
+    // Basic mode has no hook between two steps.
+    dialect: isBasic ? { ...proof.dialect, joinsTurn: false } : proof.dialect,
   };
 }
 

@@ -1,8 +1,8 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod';
 import type { Surroundings } from '../base/environment.ts';
 import { qwenHome } from './history/folders.ts';
-import { adminSettingsPath, readSettings } from './settings.ts';
+import { adminSettingsPath, defaultSettingsPath, readSettings } from './settings.ts';
 
 const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 
@@ -23,7 +23,7 @@ const PROTOCOLS = ['openai', 'anthropic', 'gemini', 'vertex-ai'];
 function layersOf(surroundings: Surroundings): z.infer<typeof ModelSettings>[] {
   const { workspace, env } = surroundings;
   const admin = adminSettingsPath(surroundings);
-  const defaults = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(admin), 'system-defaults.json');
+  const defaults = defaultSettingsPath(surroundings);
   const user = join(qwenHome(workspace, env), 'settings.json');
   return [admin, join(workspace, '.qwen/settings.json'), user, defaults].flatMap((path) => {
     try {

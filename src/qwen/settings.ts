@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Surroundings } from '../base/environment.ts';
@@ -27,3 +27,8 @@ export function adminSettingsPath({ workspace, env }: Surroundings): string {
   const standard = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
   return resolve(workspace, env.QWEN_CODE_SYSTEM_SETTINGS_PATH || join(standard, 'settings.json'));
 }
+
+/** The administrator's defaults, which every other settings file outranks. */
+export const defaultSettingsPath = (surroundings: Surroundings) =>
+  surroundings.env.QWEN_CODE_SYSTEM_DEFAULTS_PATH ||
+  join(dirname(adminSettingsPath(surroundings)), 'system-defaults.json');

@@ -1,10 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Budget, Limit } from '../../core/budget/limits.ts';
 import { qwenHome } from '../history/folders.ts';
 import { AsksForTrust } from '../launch/user-settings.ts';
-import { adminSettingsPath, readSettings } from '../settings.ts';
+import { adminSettingsPath, defaultSettingsPath, readSettings } from '../settings.ts';
 import { RANGES } from './values.ts';
 
 const KEYS: [Limit, string][] = [
@@ -18,7 +18,7 @@ function settingsFiles(surroundings: Surroundings): string[] {
   const { workspace, env } = surroundings;
   const admin = adminSettingsPath(surroundings);
   const [user, project] = [join(qwenHome(workspace, env), 'settings.json'), join(workspace, '.qwen/settings.json')];
-  const defaults = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(admin), 'system-defaults.json');
+  const defaults = defaultSettingsPath(surroundings);
   return [admin, ...(AsksForTrust.safeParse(readSettings(user)).success ? [user, project] : [project, user]), defaults];
 }
 

@@ -1,8 +1,8 @@
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { expandHome, homeOf, type Env } from '../../base/environment.ts';
 import { readText } from '../../base/files.ts';
-import { adminSettingsPath, readSettings } from '../settings.ts';
+import { adminSettingsPath, defaultSettingsPath, readSettings } from '../settings.ts';
 
 const VARIABLE = /\$(?:(\w+)|\{([^}]+)\})/g;
 
@@ -28,7 +28,7 @@ export function runtimeFolder(workspace: string, given: Env): string {
   const home = homeIn(workspace, env);
   if (env.QWEN_RUNTIME_DIR) return expand(workspace, env.QWEN_RUNTIME_DIR, env);
   const admin = adminSettingsPath({ workspace, env: given });
-  const defaults = given.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(admin), 'system-defaults.json');
+  const defaults = defaultSettingsPath({ workspace, env: given });
   const configured = [admin, join(workspace, '.qwen/settings.json'), join(home, 'settings.json'), defaults]
     .map((path) => readSettings(path).advanced?.runtimeOutputDir)
     .find((folder) => folder !== undefined);

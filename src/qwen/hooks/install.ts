@@ -1,5 +1,5 @@
 import { copyFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Env, Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import { limitsOf } from '../../base/limits.ts';
@@ -12,7 +12,7 @@ import { dialectOf, takesSpeedups } from '../dialects/known.ts';
 import type { SpeedupPlan } from '../inside/plan.ts';
 import { launchFiles } from '../launch-files.ts';
 import { withPreload } from '../launch/preload.ts';
-import { adminSettingsPath, readSettings } from '../settings.ts';
+import { adminSettingsPath, defaultSettingsPath, readSettings } from '../settings.ts';
 import hookScript from './hook.sh';
 import { mayHookAsk } from './others.ts';
 import { failureReply, fallbackReply, uncountedReply } from './replies.ts';
@@ -102,7 +102,7 @@ function planSpeedups(bridge: Bridge, { controlSocket, policy, hasBudget, compat
 export function installHooks(bridge: Bridge, hooked: Hooked): Env {
   refuseUnhookedAgents(hooked);
   const files = launchFiles(bridge);
-  const { NODE_OPTIONS = '', QWEN_CODE_SYSTEM_DEFAULTS_PATH } = hooked.env;
+  const { NODE_OPTIONS = '' } = hooked.env;
   const settings = systemSettings(files.hook, hooked, dialectOf(hooked.compatibility));
   writeFileSync(files.settings, JSON.stringify(settings), { mode: 0o600 });
   writeFileSync(files.hook, hookScript);
@@ -112,8 +112,7 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
   // Set even where they equal the default, because a workspace's .env can only fill in unset variables.
   return {
     QWEN_CODE_SYSTEM_SETTINGS_PATH: files.settings,
-    QWEN_CODE_SYSTEM_DEFAULTS_PATH:
-      QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(adminSettingsPath(hooked)), 'system-defaults.json'),
+    QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaultSettingsPath(hooked),
     QWEN_CODE_SAFE_MODE: '0',
     QWEN_CODE_SIMPLE: '0',
     QWEN_TUI_RENDERER: 'ink',

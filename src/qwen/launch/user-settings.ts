@@ -1,10 +1,10 @@
 // The settings of qwen's with which our hooks would not run.
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { homeOf, type Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import { qwenHome } from '../history/folders.ts';
-import { adminSettingsPath, readSettings } from '../settings.ts';
+import { adminSettingsPath, defaultSettingsPath, readSettings } from '../settings.ts';
 
 export const AsksForTrust = z.object({ security: z.object({ folderTrust: z.object({ enabled: z.literal(true) }) }) });
 const HasSandbox = z.object({ tools: z.object({ executionSandbox: z.looseObject({}) }) });
@@ -28,7 +28,7 @@ export function hookClash(surroundings: Surroundings): string | undefined {
 /** Overruling the setting would run commands outside the sandbox that the user wants. A workspace cannot set it. */
 export function refuseOwnSandbox(surroundings: Surroundings): void {
   const admin = adminSettingsPath(surroundings);
-  const defaults = surroundings.env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(admin), 'system-defaults.json');
+  const defaults = defaultSettingsPath(surroundings);
   const path = [admin, userSettingsPath(surroundings), defaults].find(
     (file) => HasSandbox.safeParse(readSettings(file), { jitless: true }).success,
   );

@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   qwen: ['base', 'core', 'bridge', 'tmux'],
   omnigent: ['base', 'core', 'wire', 'built-in', 'bridge'],
   panels: ['base', 'wire', 'tmux'],
-  gate: ['base', 'core', 'bridge', 'qwen', 'omnigent'],
+  policy: ['base', 'core', 'wire', 'bridge', 'qwen', 'omnigent'],
   notify: ['base', 'core', 'built-in', 'config', 'omnigent'],
   daemon: [
     'tools',
@@ -29,7 +29,7 @@ const MAY_IMPORT = {
     'qwen',
     'omnigent',
     'panels',
-    'gate',
+    'policy',
     'host',
   ],
   lifecycle: ['base', 'core', 'config', 'wire', 'built-in', 'bridge', 'tmux', 'qwen', 'omnigent'],
@@ -78,8 +78,18 @@ const actsForItsCaller = {
   },
 };
 
+const theMachineDoesNoIo = {
+  files: ['src/policy/machine/**'],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      { patterns: [{ regex: '^(?!\\./|\\.\\./\\.\\./core/)', message: 'src/policy/machine may import only core.' }] },
+    ],
+  },
+};
+
 const onlyTheTuiHasTheKeyboard = {
-  files: ['src/{qwen,daemon,gate}/**'],
+  files: ['src/{qwen,daemon,policy}/**'],
   ignores: ['src/qwen/tui/tui.ts'],
   rules: {
     'no-restricted-syntax': [
@@ -106,5 +116,6 @@ export default ts.config(
   { files: ['src/page/**', 'test/e2e/browser/**'], languageOptions: { globals: globals.browser } },
   ...importRules,
   actsForItsCaller,
+  theMachineDoesNoIo,
   onlyTheTuiHasTheKeyboard,
 );

@@ -10,6 +10,7 @@ const EXIT_CODES = {
   no_approval: 1,
   no_input: 1,
   not_switched: 1,
+  not_allowed: 1,
   unsafe_folder: 1,
   bad_file: 1,
   server_refused: 1,

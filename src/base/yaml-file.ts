@@ -26,6 +26,12 @@ export function readYamlFile<T>(path: string, schema: z.ZodType<T>, hint: string
     return isNode(node) ? lineAt(node.range?.[0] ?? 0) : keys.length > 0 ? lineOf(keys.slice(0, -1)) : 1;
   };
 
+  const garbled = source.indexOf('\ufffd');
+  if (garbled >= 0)
+    throw broken(
+      lineAt(garbled),
+      'This is not UTF-8, but another encoding such as Latin-1 or UTF-16; save the file as UTF-8',
+    );
   const [problem] = [...document.errors, ...document.warnings];
   const advice = problem?.code === 'BAD_DQ_ESCAPE' ? '; put a pattern in single quotes' : '';
   if (problem) throw broken(lineAt(problem.pos[0]), `${problem.message}${advice}`);

@@ -17,6 +17,8 @@ export class Bridge {
   readonly status: JsonFile<StatusRecord>;
   readonly daemon: Supervised;
   readonly journal: string;
+  /** What the policy has said of each text that qwen had for the model. */
+  readonly verdicts: string;
   readonly log: string;
   /** The tunnel's secret, present only while the session runs. */
   readonly secret: string;
@@ -40,6 +42,7 @@ export class Bridge {
     this.status = new JsonFile(join(dir, 'status.json'), StatusRecord);
     this.daemon = new Supervised(dir, 'daemon');
     this.journal = join(dir, 'journal.ndjson');
+    this.verdicts = join(dir, 'verdicts.ndjson');
     this.log = join(dir, 'daemon.log');
     this.secret = join(dir, 'tunnel.secret');
     this.toolsSecret = join(dir, 'tools.secret');

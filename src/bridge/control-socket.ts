@@ -5,7 +5,8 @@ import { asFailure } from '../base/failure.ts';
 import { makePrivateFolder } from '../base/files.ts';
 import { controlSocketIn } from './sockets.ts';
 
-export type Route = (body: string, query: URLSearchParams) => Promise<object>;
+/** `signal` aborts when the caller has gone. */
+export type Route = (body: string, query: URLSearchParams, signal: AbortSignal) => Promise<object>;
 
 /** JSON over HTTP on a socket in the session's private folder, for qwen's hooks and the command line. */
 export class ControlSocket {
@@ -25,7 +26,11 @@ export class ControlSocket {
     makePrivateFolder(this.socketDir);
     rmSync(path, { force: true });
     this.server = createServer((request, response) => {
-      void this.handle(request).then(([status, body]) => response.writeHead(status).end(JSON.stringify(body)));
+      const caller = new AbortController();
+      response.once('close', () => response.writableEnded || caller.abort());
+      void this.handle(request, caller.signal).then(([status, body]) =>
+        response.writeHead(status).end(JSON.stringify(body)),
+      );
     });
     this.server.on('error', this.problem).listen(path);
   }
@@ -35,14 +40,14 @@ export class ControlSocket {
     this.server?.closeAllConnections();
   }
 
-  private async handle(request: IncomingMessage): Promise<[number, object]> {
+  private async handle(request: IncomingMessage, signal: AbortSignal): Promise<[number, object]> {
     try {
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://daemon');
       const route = this.routes[pathname];
-      return route ? [200, await route(await text(request), searchParams)] : [404, {}];
+      return route ? [200, await route(await text(request), searchParams, signal)] : [404, {}];
     } catch (error) {
       const { code, message, hint } = asFailure(error);
-      if (code === 'internal') this.problem(error);
+      if (code === 'internal' && !signal.aborted) this.problem(error);
       return [500, { error: { code, message, hint } }];
     }
   }

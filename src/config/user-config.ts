@@ -47,6 +47,7 @@ const UserConfig = section({
   policy: orNothing(PolicyMode.optional()),
   tools: orNothing(Switch.default(true)),
   speedups: orNothing(Switch.default(true)),
+  model_may_steer: orNothing(Switch.default(false)),
   notify: listOf(z.array(Receiver).default([])),
   host: section({
     roots: listOf(z.array(Folder).min(1).default(['~'])),

@@ -24,6 +24,8 @@ export const Command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('revoke'), grant_id: z.string() }),
   z.object({ type: z.literal('mode'), mode: z.string() }),
   z.object({ type: z.literal('model'), model: z.string().optional() }),
+  /** Says that a process of this session's model tried the command `name` of the command line. */
+  z.object({ type: z.literal('refused'), name: z.string().max(40) }),
   z.object({ type: z.literal('stop'), reason: EndReason.extract(['stopped', 'deleted']) }),
 ]);
 export type Command = z.infer<typeof Command>;

@@ -96,6 +96,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('input_hastened', { input_id: text }),
   event('input_cleared', { input_id: text }),
   event('input_submitted', { input_id: text }),
+  event('input_returned', { input_id: text }),
   event('input_withdrawn', { input_id: text, text, reason: text, cause: z.enum(['cancelled', 'denied']).optional() }),
   event('turn_start', {}),
   event('user_message', { ...Written.shape, origin: Origin, input_id: text.optional() }),
@@ -133,12 +134,15 @@ export const SessionEvent = z.discriminatedUnion('type', [
     reason: text,
     on_server: z.boolean().optional(),
     objection: text.optional(),
+    /** The files whose text qwen had gathered for the model without a call of their own. */
+    files: z.array(text).optional(),
   }),
   event('grant_added', { grant_id: text, covers: Cover, by: Decider }),
   event('grant_used', { grant_id: text, call_id: text }),
   event('grant_revoked', { grant_id: text, by: Decider }),
-  // The gate let this call go on: to run, or to be put to a person.
+  // The gate let this call run; or had it put to a person, so that it may run after their yes.
   event('call_cleared', { call_id: text }),
+  event('call_asked', { call_id: text }),
   event('call_counted', { call_id: text, hook: text }),
   event('budget_reached', Breach.shape),
   // A side call is a sub-agent's, or one that qwen makes for itself.
@@ -166,6 +170,7 @@ export const Position = z.object({
   recording: z.number(),
   stream: z.object({ file: text, offset: z.number() }),
   hook: text,
+  response: text.optional(),
   idle_at: z.number(),
 });
 export type Position = z.infer<typeof Position>;

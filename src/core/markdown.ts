@@ -52,7 +52,9 @@ export function markdownOf(event: SessionEvent): string | undefined {
     case 'grant_added':
       return quoted(`Always allowed by ${event.by}: ${wordsFor(event.covers)}`);
     case 'policy_verdict':
-      return event.verdict === 'deny' ? quoted(`${event.tool}: denied by ${event.by}. ${event.reason}`) : undefined;
+      return event.verdict === 'deny'
+        ? quoted(`${event.files?.join(', ') ?? event.tool}: denied by ${event.by}. ${event.reason}`)
+        : undefined;
     case 'input_withdrawn':
       return quoted(`Not sent. ${event.reason}\n${event.text}`);
     case 'chat':

@@ -12,13 +12,14 @@ export interface Activity {
   isRetrying?: true;
 }
 
-/** `terminalWait` says why qwen takes no input until somebody acts at the terminal. */
-export function activityOf(state: SessionState, terminalWait: string | null): Activity {
+/** `terminalWait` says why qwen takes no input until somebody acts at the terminal, and `policyWait` why the model is not asked. */
+export function activityOf(state: SessionState, terminalWait: string | null, policyWait?: string): Activity {
   if (state.end) return { status: hasCrashed(state) ? 'crashed' : 'ended', waitingOn: null };
   if (terminalWait) return { status: 'needs_input', waitingOn: terminalWait };
   const [question] = openQuestions(state);
   if (question) return { status: 'needs_input', waitingOn: `an approval of ${question.tool}`, hasCard: true };
   if (!state.ready) return { status: 'starting', waitingOn: null };
+  if (policyWait) return { status: 'running', waitingOn: policyWait, isRetrying: true };
   if (state.turn?.stage === 'errored' && !state.turn.ending) {
     return {
       status: 'running',

@@ -42,6 +42,7 @@ export class BudgetKeeper {
       timeoutMs: RECORDED_WITHIN_MS,
       everyMs: 20,
     });
+    if (this.budget.tokens !== undefined && request.moment !== 'result') this.qwen.countResponses();
     const attempt = { ...request, hook, agentId: request.subject.agent_id, hasStepHook: this.hasStepHook };
     const { events, breach } = ruleOn(state, this.budget, attempt, Date.now());
     this.ledger.record(events);

@@ -19,8 +19,10 @@ import { folderInUse } from '../qwen/worktrees.ts';
 import { activityOf } from '../core/status.ts';
 import { BudgetKeeper } from './budget-keeper.ts';
 import { commandRoute } from './control/command-route.ts';
-import { governQwen } from './governance.ts';
+import { governQwen } from '../policy/govern.ts';
 import { hookRoute } from './control/hook-route.ts';
+import { requestRoute } from './control/request-route.ts';
+import { followHeldKeys } from './held-keys.ts';
 import { Log } from './log.ts';
 import { Notifier } from './notifier.ts';
 import { QwenSide } from './qwen-side.ts';
@@ -31,7 +33,6 @@ import { StatusBoard } from './status-board.ts';
 import { SessionCommands } from './session-commands.ts';
 import { stepRoute } from './control/step-route.ts';
 import { AnswerCommands } from './steering/answer-commands.ts';
-import { judgeJoiningPrompts } from './steering/prompt-judge.ts';
 import { Switches } from './steering/switches.ts';
 import { ServedTools } from './tools.ts';
 import { connectWeb } from './web.ts';
@@ -63,16 +64,17 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
     ? new (await import('../qwen/basic/basic-mode.ts')).BasicMode(ledger, tui, compatibility)
     : undefined;
   const qwen = new QwenSide({ ledger, log, process: qwenProcess, tui, build, basic });
-  const activity = () => activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait);
   const switches = new Switches(ledger, qwen);
   const folder = () => folderInUse(state, workspace);
+  const surroundings = () => ({ workspace: folder(), env: process.env });
+  const { gate, requests } = governQwen({ ledger, remote, qwen, surroundings, log });
+  const activity = () =>
+    activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait, requests.waits.words);
   const facts = { workspace, modelOptions: switches.modelOptions, branch: () => branchOf(folder()) };
   const server = new ServerSide(ledger, remote, activity, log, facts);
-  const gate = governQwen({ ledger, remote, qwen, log });
-  const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, gate, facts.branch, log);
-  const answers = new AnswerCommands({ ledger, gate, folder, canExplain: qwen.dialect.joinsTurn });
+  const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, facts.branch, log);
+  const answers = new AnswerCommands({ ledger, gate, surroundings, canExplain: qwen.dialect.joinsTurn });
   const commands = new SessionCommands(ledger, qwen, answers, switches);
-  judgeJoiningPrompts(ledger, gate, (error) => log.problem('judging a message', error));
   const { runner, cards } = connectWeb({
     ledger,
     remote,
@@ -87,7 +89,8 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   const tools = new ServedTools({ ledger, remote, folder, env: process.env }, gate, log);
   if (toolsListener !== undefined) tools.serve(toolsListener);
   const routes = {
-    '/hook': hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budget: keeper }),
+    '/hook': hookRoute({ ledger, qwen, gate, requests, surroundings, tools, isGoverned, budget: keeper }),
+    '/request': requestRoute(ledger, build, requests),
     '/step': stepRoute(ledger, qwen, keeper),
     '/command': commandRoute(commands, board),
   };
@@ -100,15 +103,25 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   ledger.on('recorded', board.refresh);
   server.on('change', board.refresh);
   qwen.on('delta', (delta) => server.addDelta(delta));
-  qwen.on('change', () => {
+  const showChange = () => {
     board.refresh();
     notifier.refresh();
     server.announceStatus();
-  });
+  };
+  qwen.on('change', showChange);
+  requests.waits.on('change', showChange);
+  const heldKeys = followHeldKeys(gate, qwenProcess.tmux, (error) =>
+    log.problem('offering the keys for an answer', error),
+  );
+  ledger.on('recorded', heldKeys);
+  qwen.on('tick', heldKeys);
   qwen.on('tick', () => control.ensureListening());
   qwen.on('tick', () => existsSync(bridge.status.path) || board.refresh());
   // The server tells a page of a wait only as it is posted, and a page can be opened at any time.
-  setInterval(() => qwen.terminalWait && server.announceStatus({ again: true }), REPEAT_WAIT_MS);
+  setInterval(
+    () => (qwen.terminalWait ?? requests.waits.words) && server.announceStatus({ again: true }),
+    REPEAT_WAIT_MS,
+  );
   qwen.on('tick', () => board.lookAround());
   qwen.on('tick', () => server.followSecret(runner));
   sleepWhenIdle({ ledger, qwen: qwenProcess, tui, activity, log });

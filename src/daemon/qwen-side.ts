@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import { limitsOf } from '../base/limits.ts';
-import { isProcessAlive } from '../base/process/pid.ts';
 import { Job, pollFor } from '../base/timing.ts';
 import { watchFolder } from '../base/watch.ts';
 import type { Ledger } from '../bridge/ledger.ts';
@@ -35,7 +34,6 @@ import { SideRecords } from './side-records.ts';
 /** The timer behind the file notifications, which also notices a qwen that was killed. */
 const SLOW_TICK_MS = 1000;
 const AWAIT_RECORDS_MS = 200;
-const EXIT_WITHIN_MS = 5000;
 /** How long a deciding hook can wait for the last turn's records, and still leave time for its verdict. */
 const HELD_HOOK_MS = 20_000;
 const LOOK_FOR_UPDATE_MS = 5000;
@@ -80,7 +78,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     const { ledger, tui, basic, build } = parts;
     const { bridge, state } = (this.ledger = ledger);
     const dialect = (this.dialect = build.dialect);
-    const input = new InputFile(launchFiles(bridge).input);
+    const input = new InputFile(launchFiles(bridge));
     const confirmer = new Confirmer(state, input, tui, dialect);
     this.process = parts.process;
     this.interrupter = new Interrupter(state, tui, dialect, basic?.stopKeys);
@@ -145,6 +143,11 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     }
   }
 
+  /** Journals the cost of every response that has ended, without waiting for qwen to say whose it was. */
+  countResponses(): void {
+    this.reader.meter.countAll();
+  }
+
   /** Resolves once the qwen that runs now is proved, or has been ended. */
   async untilProved(): Promise<void> {
     await pollFor(() => !this.parts.build.isUnproved || this.ledger.state.end);
@@ -203,7 +206,8 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     const againInMs = this.reader.read();
     if (againInMs === 0) return 0;
     const sideInMs = await this.sideRecords.read();
-    return againInMs ?? sideInMs;
+    const meterInMs = this.reader.meter.countOverdue();
+    return againInMs ?? sideInMs ?? meterInMs;
   }
 
   private drivingJob(doing: string, run: Step): Job {
@@ -224,7 +228,9 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   }
 
   private async finish(): Promise<void> {
-    await this.awaitInterface();
+    // Unless this daemon saw qwen run a moment ago, the pid may be a stranger's by now.
+    if (this.sawRunning) await this.process.awaitInterface(this.ledger.state.chat.qwenPid);
+    this.sawRunning = false;
     while (this.reader.read({ isFinal: true }) === 0) await nextTick();
     while ((await this.sideRecords.read()) === 0) await nextTick();
     const { reason, message } = this.process.ending();
@@ -233,15 +239,5 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     this.ledger.record(endSession(state, reason, message, this.reader.preview.unrecorded), {
       src: { ...state.position },
     });
-  }
-
-  /** qwen's interface is a child process, which outlives a closed terminal to write its last records. */
-  private async awaitInterface(): Promise<void> {
-    const pid = this.ledger.state.chat.qwenPid;
-    // Unless this daemon saw qwen run a moment ago, the pid may be a stranger's by now.
-    if (!pid || !this.sawRunning) return;
-    const left = await pollFor(() => !isProcessAlive(pid), { timeoutMs: EXIT_WITHIN_MS });
-    if (!left) process.kill(pid, 'SIGKILL');
-    this.sawRunning = false;
   }
 }

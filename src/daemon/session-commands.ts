@@ -12,6 +12,7 @@ const NOT_STOPPED = { type: 'notice', code: 'not_stopped', title: 'Not stopped y
 /** Performs the commands of the web and of scripts alike. */
 export class SessionCommands {
   private readonly queue: QueueCommands;
+  private readonly toldRefusals = new Set<string>();
 
   constructor(
     private readonly ledger: Ledger,
@@ -41,10 +42,24 @@ export class SessionCommands {
         return this.switches.setMode(command.mode);
       case 'model':
         return this.switches.setModel(command.model);
+      case 'refused':
+        return this.tellOfRefusal(command.name);
       case 'stop':
         await this.qwen.process.stop(command.reason);
         return { done: true };
     }
+  }
+
+  /** A loop may try for ever, so each command is told once in a turn. */
+  private tellOfRefusal(name: string): CommandResult {
+    const { turn, lastTurn } = this.ledger.state;
+    const attempt = `${(turn ?? lastTurn)?.id} ${name}`;
+    if (this.toldRefusals.has(attempt)) return { done: true };
+    const title = `The model may not run omni-qwen ${name}`;
+    const text = 'A command that it started tried to, and was refused.';
+    this.ledger.record([{ type: 'notice', code: 'steering_refused', title, text }]);
+    this.toldRefusals.add(attempt);
+    return { done: true };
   }
 
   private async interrupt({ origin: by }: Issued<'interrupt'>): Promise<boolean> {

@@ -1,16 +1,19 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { awaitedChildren } from '../core/children.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import type { Connection, Compatibility, StatusRecord } from '../bridge/records.ts';
+import { excerpt, printable } from '../base/text.ts';
 import { Job } from '../base/timing.ts';
-import { openQuestions } from '../core/consent/asks.ts';
+import { openQuestions, subjectInWords } from '../core/consent/asks.ts';
 import { markWaiting, othersWaiting } from '../bridge/waiting-sessions.ts';
 import { BuiltIn } from '../built-in/files.ts';
 import { listGrants } from '../core/consent/grants.ts';
 import { listQueue } from '../core/queue/listing.ts';
 import type { Activity } from '../core/status.ts';
-import type { Gate } from '../gate/gate.ts';
+import type { Policy } from '../policy/govern.ts';
 import type { Tmux } from '../tmux/tmux.ts';
+import { HELD_KEYS_HINT } from './held-keys.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
 
@@ -30,6 +33,8 @@ export class StatusBoard {
   private shown = '';
   private warning: string | undefined;
   private surroundings = '';
+  /** What has been kept from the model since the latest message. qwen shows it as if it had been sent. */
+  private withheld: string | undefined;
   private isMarked: boolean | undefined;
   private readonly builtIn: BuiltIn | undefined;
   private readonly job: Job;
@@ -40,12 +45,24 @@ export class StatusBoard {
     private readonly server: ServerSide,
     private readonly activity: () => Activity,
     private readonly tmux: Tmux,
-    private readonly gate: Gate,
+    private readonly policy: Policy,
     private readonly branch: () => string | null,
     log: Log,
   ) {
     this.compatibility = ledger.bridge.launch.read()?.qwen;
     this.builtIn = ledger.bridge.session.read()?.built_in ? new BuiltIn(process.env) : undefined;
+    ledger.on('recorded', (events) => {
+      for (const event of events) {
+        if (event.type === 'turn_start') this.withheld = undefined;
+        if (
+          event.type === 'policy_verdict' &&
+          event.verdict === 'deny' &&
+          event.phase !== 'tool_call' &&
+          event.by !== 'qwen'
+        )
+          this.withheld = `${subjectInWords({ ...event, files: event.files?.map((file) => basename(file)) })} was withheld`;
+      }
+    });
     this.job = new Job(
       () => this.show(),
       (error) => log.problem('showing the status', error),
@@ -86,11 +103,11 @@ export class StatusBoard {
     // A backlog is news only when it is stuck; otherwise it would flicker with every event.
     const behind = backlog > 0 && connection !== 'connected' && connection !== 'connecting';
     const line = [
+      this.policyWords(),
       this.compatibility?.basic && 'basic mode',
       this.compatibility?.note && 'qwen is limited, see status',
       CONNECTION_WORDS[connection],
       behind && `${backlog} to deliver`,
-      this.gate.isHolding && 'a policy asks on the web',
       this.warning,
       this.surroundings,
     ]
@@ -99,6 +116,15 @@ export class StatusBoard {
     if (line === this.shown || this.ledger.state.end) return;
     await this.tmux.showState(line);
     this.shown = line;
+  }
+
+  /** They come first on the line, since qwen only looks busy meanwhile. */
+  private policyWords(): string | undefined {
+    const { gate, requests } = this.policy;
+    const { held } = gate;
+    if (held) return `${held.onServer ? 'a policy asks on the web:' : 'no verdict, send unchecked?'} ${HELD_KEYS_HINT}`;
+    const words = requests.waits.words ? `waiting for ${requests.waits.words}` : this.withheld;
+    return words && printable(excerpt(words, 160));
   }
 
   private record(): StatusRecord {

@@ -4,7 +4,7 @@ import { readText } from '../base/files.ts';
 import { awaitsChildren } from '../core/children.ts';
 import type { Decision, GateRequest } from '../core/consent/decisions.ts';
 import type { Subject } from '../core/events.ts';
-import type { Gate } from '../gate/gate.ts';
+import type { Gate } from '../policy/gate.ts';
 import type { Tasks } from '../tools/children/tasks.ts';
 import { needsNoConsent } from '../tools/consent.ts';
 import { createEndpoint } from '../tools/endpoint.ts';

@@ -14,7 +14,7 @@ import { wordsFor } from '../core/consent/grants.ts';
 import type { FileSession } from '../panels/files/session.ts';
 import type { Tmux } from '../tmux/tmux.ts';
 import type { TerminalPanel } from '../wire/terminal.ts';
-import type { Gate } from '../gate/gate.ts';
+import type { Gate } from '../policy/gate.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
 import type { SessionCommands } from './session-commands.ts';

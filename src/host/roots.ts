@@ -1,9 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { expandHome, type Env } from '../base/environment.ts';
+import { isWithin } from '../base/paths.ts';
 import { Failure, hasCode } from '../base/failure.ts';
-
-const isWithin = (path: string, folder: string) => join(path, sep).startsWith(join(folder, sep));
 
 /** The path with its links resolved, as far as it exists. */
 async function realPathOf(path: string): Promise<string> {

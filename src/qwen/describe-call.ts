@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { createPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as z from 'zod';
 import { readText } from '../base/files.ts';
+import { MODEL_REQUEST } from '../core/consent/asks.ts';
 import type { CallDescription } from '../core/consent/approvals.ts';
 import type { ToolInput } from '../core/values.ts';
 import { edited, withPlainLineEnds } from './edits.ts';
@@ -31,6 +32,9 @@ export function describeCall(tool: string, input: ToolInput, workspace: string):
       summary: `wants to run a command${shell.directory ? ` in ${shell.directory}` : ''}`,
       detail: shell.command,
     };
+
+  if (tool === MODEL_REQUEST)
+    return { kind: 'call', summary: 'wants to send this to the model', detail: String(input.text) };
 
   const write = tool === 'write_file' && Write.safeParse(input).data;
   if (write) {

@@ -36,3 +36,6 @@ export const servedToolOf = (tool: string) => SERVED_TOOLS.find((name) => tool =
 export function policyName(tool: string): string {
   return POLICY_NAMES.get(tool) ?? servedToolOf(tool) ?? tool;
 }
+
+/** Whether a path among a tool's arguments is one of this machine's. An MCP server may mean anything by it. */
+export const takesPaths = (tool: string) => !tool.startsWith('mcp__');

@@ -21,7 +21,7 @@ function setUp(t, allowsFirst) {
       'allowed',
     );
   const qwen = { pulse: async () => 'resting' };
-  return { state, written, qwen, newConfirmer: () => new Confirmer(state, new InputFile(input), qwen, CURRENT) };
+  return { state, written, qwen, newConfirmer: () => new Confirmer(state, new InputFile({ input }), qwen, CURRENT) };
 }
 
 test('an allowed call holds back the next answer until qwen settles it, also across a restart', async (t) => {

@@ -60,7 +60,7 @@ test('a result is read in each shape that qwen gives it, and in no other', () =>
   const shapes = ['ab', { text: 'ab' }, ['a', { inlineData: {} }, { text: 'b' }]];
   assert.deepEqual(
     shapes.map((llmContent) => resultOf({ llmContent })),
-    ['ab', 'ab', 'ab'],
+    ['ab', 'ab', 'a\nb'],
   );
   assert.equal(resultOf({ content: 'ab' }), undefined);
 });

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { spellingsOf } from '../../src/base/paths.ts';
 import { judge } from '../../src/built-in/rules/judge.ts';
 import { warningsOf } from '../../src/built-in/rules/warnings.ts';
-import { ROOT } from '../support/paths.js';
+import { writeFile } from '../support/files.js';
+import { ROOT, scratchFolder } from '../support/paths.js';
 import { load, verdictOn } from './given.js';
 
 const only = (...allowed) =>
@@ -110,4 +112,41 @@ test("the manual's example does what it says", () => {
   assertVerdicts(rules, 'deny', ['cat .env', 'cat ./web/.env.local', 'cat ".env"']);
   assertVerdicts(rules, 'allow', [{ file_path: '/app/a.js', content: 'process.env.PORT // see .env' }], 'Write');
   assertVerdicts(rules, 'deny', [{ file_path: '/app/.env' }, { file_path: '.env.local' }], 'Read');
+});
+
+test('a rule holds for a file, however its path is spelled', (t) => {
+  const workspace = scratchFolder();
+  t.after(() => rmSync(workspace, { recursive: true }));
+  const key = writeFile(join(workspace, 'private/key.txt'), '');
+  mkdirSync(join(workspace, 'public'));
+  symlinkSync(key, join(workspace, 'public/link'));
+  symlinkSync('../private/key.new', join(workspace, 'public/dangling'));
+  const rules = load([
+    { pattern: '/public/', action: 'allow' },
+    { argument: 'file_path', pattern: '/private/key', action: 'deny' },
+  ]);
+  const actionOn = (file_path) => {
+    const spellings = spellingsOf({ file_path }, { workspace, env: { HOME: workspace } });
+    return judge(rules, { on: 'call', tool: 'Read', input: { file_path }, spellings }).action;
+  };
+  const inside = [
+    'private//key.txt',
+    'private/./key.txt',
+    'public/../private/key.txt',
+    'public/link',
+    'public/dangling',
+  ];
+  for (const path of [...inside, ...inside.map((one) => `${workspace}/${one}`), '~/private//key.txt'])
+    assert.equal(actionOn(path), 'deny', path);
+  assert.equal(actionOn(`${workspace}/public/other`), 'allow');
+});
+
+test('a file that qwen has read by itself is withheld by a question on its path, and not by one on every read', () => {
+  const rules = load([
+    { tool: 'Read', pattern: 'key', action: 'ask' },
+    { tool: 'Read', action: 'ask' },
+  ]);
+  const actionOn = (file_path) =>
+    judge(rules, { on: 'call', tool: 'Read', input: { file_path }, isUnattended: true }).action;
+  assert.deepEqual(['/key', '/notes'].map(actionOn), ['deny', 'allow']);
 });

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { judge } from '../../src/built-in/rules/judge.ts';
 import { loadRules } from '../../src/built-in/rules/load.ts';
+import { scratchFolder } from '../support/paths.js';
 import { load } from './given.js';
 
 const CLEAN = `# my rules
@@ -64,3 +67,10 @@ const BROKEN = {
 for (const [fault, [text, message]] of Object.entries(BROKEN)) {
   test(`${fault} is an error with its line`, () => assert.throws(() => load(text), { code: 'bad_file', message }));
 }
+
+test('a file in another encoding is an error that names it and the line', (t) => {
+  const path = join(scratchFolder(), 'policies.yaml');
+  t.after(() => rmSync(dirname(path), { recursive: true }));
+  writeFileSync(path, "- action: deny\n  pattern: 'löschen'\n", 'latin1');
+  assert.throws(() => loadRules(path), /policies\.yaml:2: .*Latin-1.*save the file as UTF-8/);
+});

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
+import { OTHER_FORMATS } from './model-formats.js';
 import { IS_MAIN } from './qwens.js';
 import { sideCallOf } from './side-calls.js';
 
@@ -33,18 +34,22 @@ export function promptOf({ content }) {
 }
 
 /**
- * An OpenAI-compatible model on loopback. `script(...steps)` returns a word; a prompt that holds
+ * A model on loopback, for OpenAI's chat and the formats of model-formats.js.
+ * `script(...steps)` returns a word; a prompt that holds
  * it gets one step per model call. Any other prompt is answered with `You said: <prompt>`.
  *
  * A step is `{think, say, calls, status}`. `say` may be a list of pieces, where a promise or a
  * function among them holds the stream until it settles.
  *
  * The calls that qwen makes for itself are answered too, and kept apart in `sideRequests`.
+ * `bodies` has every request as it came, and `spent` the tokens of every reply.
  */
 export async function startModel({ fallback } = {}) {
   const scripts = new Map();
   const requests = [];
   const sideRequests = [];
+  const bodies = [];
+  const spent = { input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
   let callCount = 0;
   let suggestion;
 
@@ -53,7 +58,9 @@ export async function startModel({ fallback } = {}) {
     const prompt = promptAt < 0 ? '' : promptOf(messages[promptAt]);
     const sideCall = sideCallOf([textOf(messages[0]), prompt], suggestion);
     if (sideCall) return { prompt, ...sideCall };
-    const done = messages.slice(promptAt).filter((message) => message.role === 'assistant').length;
+    const done = messages
+      .slice(promptAt)
+      .filter((message, index, all) => message.role === 'assistant' && all[index - 1]?.role !== 'assistant').length;
     const steps = scripts.get(prompt.match(/script-\d+/g)?.at(-1)) ?? fallback?.(prompt);
     return { prompt, step: steps?.[done] ?? { say: steps ? 'Done.' : `You said: ${prompt.slice(-2000)}` } };
   }
@@ -72,10 +79,33 @@ export async function startModel({ fallback } = {}) {
     for (const call of (step.calls ?? []).map(toolCallOf)) yield { tool_calls: [call] };
   }
 
+  function spend({ input, cached, output }) {
+    spent.input_tokens += input;
+    spent.cached_tokens += cached;
+    spent.output_tokens += output;
+  }
+
+  async function answerIn(format, step, model, response) {
+    const reply = { id: `reply-${bodies.length}`, model, text: '', calls: [], usage: step.usage ?? CALL_USAGE };
+    for await (const { content = '', tool_calls = [] } of deltasOf(step)) {
+      reply.text += content;
+      for (const { id, function: call } of tool_calls)
+        reply.calls.push({ id, name: call.name, args: JSON.parse(call.arguments) });
+    }
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of format.eventsOf(reply))
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    response.end();
+  }
+
   const server = createServer(async (request, response) => {
     // A qwen that is ended can leave half a request.
-    const body = await json(request).catch(() => undefined);
-    if (!body) return response.destroy();
+    const sent = await text(request).catch(() => undefined);
+    if (!sent) return response.destroy();
+    bodies.push(sent);
+    const format = Object.values(OTHER_FORMATS).find(({ path }) => path.test(request.url));
+    const body = JSON.parse(sent);
+    if (format) body.messages = format.messagesOf(body);
     const { prompt, step, side } = stepFor(body.messages);
     const entry = { ...body, prompt, step, side, at: performance.now(), answered: false };
     (side ? sideRequests : requests).push(entry);
@@ -93,7 +123,9 @@ export async function startModel({ fallback } = {}) {
       total_tokens: input + output,
       prompt_tokens_details: { cached_tokens: cached },
     };
-    if (body.stream) {
+    if (format) {
+      await answerIn(format, step, body.model ?? MODEL, response);
+    } else if (body.stream) {
       const send = (chunk) => response.write(`data: ${JSON.stringify({ ...envelope, ...chunk })}\n\n`);
       response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
       for await (const delta of deltasOf(step)) send({ choices: [{ index: 0, delta }] });
@@ -104,6 +136,7 @@ export async function startModel({ fallback } = {}) {
       response.writeHead(200, { 'content-type': 'application/json' });
       response.end(JSON.stringify({ ...envelope, choices: [{ index: 0, message, finish_reason }], usage }));
     }
+    spend({ input, cached, output });
     entry.answered = true;
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -112,6 +145,10 @@ export async function startModel({ fallback } = {}) {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     requests,
     sideRequests,
+    bodies,
+    spent,
+    /** For a proxy, which hands it connections. */
+    server,
     /** The model calls whose prompt holds `text`. */
     asked: (text) => requests.filter(({ prompt }) => prompt.includes(text)),
     /** The newest message that the model got in that turn, such as a tool's result. */

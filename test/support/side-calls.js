@@ -13,7 +13,7 @@ const kindsWith = (suggestion) => [
   ['memory', /^You are performing a managed memory dream/, { say: 'Nothing to consolidate.' }],
   ['memory', /^You are reviewing this conversation to extract reusable skills/, { say: 'No skill to keep.' }],
   ['recall', /^You are selecting memories/, inSchema({ selected_memories: [] })],
-  ['title', /^Generate a concise, sentence-case title/, inSchema({ title: 'Talk to a scripted model' })],
+  ['title', /^.{0,40}a concise, sentence-case title/, inSchema({ title: 'Talk to a scripted model' })],
   ['recap', /^You generate session recaps/, { say: '<recap>You talked to a scripted model.</recap>' }],
 ];
 

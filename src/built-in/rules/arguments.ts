@@ -41,11 +41,11 @@ export function textsIn(value: unknown, scalars = false): string[] {
   return typeof value === 'object' && value ? Object.values(value).flatMap((inner) => textsIn(inner, scalars)) : [];
 }
 
-/** An argument's texts. A path is given as what it leads to, so that `docs/../.env` is not in `docs/`. */
+/** An argument's texts. A path is tidied, so that `docs/../.env` is not in `docs/`, and `a//b` is `a/b`. */
 export function resolvedTexts(input: Arguments, name: string): string[] {
   const texts = Object.hasOwn(input, name) ? textsIn(input[name], true) : [];
   const isPath = /(path|directory)s?$/i.test(name);
-  return texts.map((text) => (isPath && text.includes('/../') ? posix.normalize(text) : text));
+  return texts.map((text) => (isPath && /^(?!\w+:\/\/).*\//.test(text) ? posix.normalize(text).normalize() : text));
 }
 
 /** What a call executes or touches. */

@@ -10,6 +10,10 @@ export interface Subject {
   tool: string;
   input: Arguments;
   text?: string;
+  /** Other arguments that mean the same file. */
+  spellings?: Arguments[];
+  /** It stands for a file that qwen has read without a call. */
+  isUnattended?: boolean;
 }
 
 /** With no rule, none fitted. A reason is never empty. */
@@ -68,8 +72,17 @@ class Trial {
   }
 }
 
-/** The first rule that fits decides. One that cannot be matched in time denies. */
+const STRICTEST_FIRST = ['deny', 'ask', 'allow'];
+
+/** Each spelling of a path is judged by itself, and the strictest ruling counts. */
 export function judge(rules: Rule[], subject: Subject): Ruling {
+  const rulings = [subject.input, ...(subject.spellings ?? [])].map((input) => firstFit(rules, { ...subject, input }));
+  const rankOf = ({ action }: Ruling) => STRICTEST_FIRST.indexOf(action);
+  return rulings.reduce((kept, next) => (rankOf(next) <= rankOf(kept) ? next : kept));
+}
+
+/** The first rule that fits decides. One that cannot be matched in time denies. */
+function firstFit(rules: Rule[], subject: Subject): Ruling {
   if (rules.length === 0) return { action: 'allow' };
   const trial = new Trial(subject);
   for (const rule of rules) {
@@ -81,8 +94,14 @@ export function judge(rules: Rule[], subject: Subject): Ruling {
       return { action: 'deny', rule, reason };
     }
     if (rule.action === 'allow') return { action: 'allow', rule };
+    // A question on every read says nothing of this file.
+    if (subject.isUnattended && rule.action === 'ask' && rule.pattern === undefined) continue;
     // Nobody is asked about a result.
-    return { action: subject.on === 'result' ? 'deny' : rule.action, rule, reason: rule.reason };
+    return {
+      action: subject.on === 'result' || subject.isUnattended ? 'deny' : rule.action,
+      rule,
+      reason: rule.reason,
+    };
   }
   return { action: 'allow' };
 }

@@ -2,7 +2,7 @@ import { createContext, Script } from 'node:vm';
 import { RE2JS } from 're2js';
 import { inRe2Syntax } from './syntax.ts';
 
-/** Processor time for all patterns of one verdict. A prompt passes if its verdict takes 3 s. */
+/** Processor time for all patterns of one verdict. */
 export const MATCH_BUDGET_MS = 1000;
 const FIRST_TRY_MS = 30;
 

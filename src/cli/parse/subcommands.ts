@@ -7,8 +7,23 @@ type Loader = () => Promise<{ run: (...args: never[]) => void | Promise<void> }>
 
 const collect = (text: string, earlier: string[] = []) => [...earlier, text];
 
+/** Whether a command changes no session and shows no way into one. The model's commands may run only these. */
+function onlyReads(command: Command): boolean {
+  const { onApproval, revoke } = command.opts<{ onApproval?: string; revoke?: string }>();
+  const always = ['ls', 'status', 'transcript', 'events', 'logs', 'sync', 'doctor', 'completion', 'rules'];
+  const thisTime: Record<string, boolean> = {
+    wait: onApproval === 'wait' || onApproval === 'fail',
+    grants: revoke === undefined,
+    model: command.args.length < 2,
+  };
+  return always.includes(command.name()) || thisTime[command.name()] === true;
+}
+
 export function subcommands(): Command {
   const program = newProgram().helpCommand(false);
+  program.hook('preAction', async (_, command) => {
+    if (!onlyReads(command)) await (await import('../model-commands.ts')).refuseModel(command.name());
+  });
   const add = (usage: string, description: string, example: string, load: Loader) =>
     program
       .command(usage)

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Failure } from '../../base/failure.ts';
 import { parseJson } from '../../base/files.ts';
+import { spellingsOf } from '../../base/paths.ts';
 import { BuiltIn } from '../../built-in/files.ts';
 import { argumentsOf } from '../../built-in/rules/arguments.ts';
 import { judge, type Subject } from '../../built-in/rules/judge.ts';
@@ -8,7 +9,8 @@ import { loadRules, type Rule } from '../../built-in/rules/load.ts';
 import { toolNamed } from '../../built-in/rules/tool-names.ts';
 import { warningsOf } from '../../built-in/rules/warnings.ts';
 import { ToolInput } from '../../core/values.ts';
-import { policyName } from '../../wire/policy-names.ts';
+import { policyName, takesPaths } from '../../wire/policy-names.ts';
+import { processCaller } from '../caller.ts';
 import { note, print, printJson, type JsonOption } from '../output.ts';
 
 interface Options extends JsonOption {
@@ -24,7 +26,8 @@ export function run(_action: 'test', tool: string, argument: string | undefined,
   const warnings = warningsOf(rules);
   for (const { message } of warnings) note(message);
   const subject = subjectOf(tool, argument, options.result, rules);
-  const { action, rule, reason = null } = judge(rules, subject);
+  const spellings = takesPaths(subject.tool) ? spellingsOf(subject.input, processCaller()) : [];
+  const { action, rule, reason = null } = judge(rules, { ...subject, spellings });
 
   if (options.json) {
     const decider = rule ? { number: rules.indexOf(rule) + 1, line: rule.line } : null;

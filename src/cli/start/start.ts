@@ -58,6 +58,7 @@ export async function run(options: StartOptions, args: string[], words: string):
   const { json, outputFormat } = options;
   // A mistake is reported before input is read or a picker opens.
   checkOptions(options, args, words);
+  if (isResume(options)) await (await import('../model-commands.ts')).refuseModel('--resume');
   const caller = catchingSignals(processCaller(options), 'Nothing that this command started is left running.');
   const policy = options.policy ?? (await configIfAny(caller.env))?.policy ?? 'enforce';
   const structured = options.jsonSchema === undefined ? undefined : await import('./structured.ts');

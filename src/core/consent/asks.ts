@@ -1,5 +1,5 @@
 import { answerApproval, unanswered } from './approvals.ts';
-import type { SessionEvent, Subject } from '../events.ts';
+import type { EventOf, SessionEvent, Subject } from '../events.ts';
 import type { ToolInput } from '../values.ts';
 import type { Judgement } from './decisions.ts';
 import type { OpenApproval, SessionState } from '../state.ts';
@@ -29,7 +29,11 @@ export function verdictEvents(
 /** The approvals that need a card of ours: the server shows its own for a policy's question. */
 export function approvalsForCards(state: SessionState): OpenApproval[] {
   const hasServerCard = (id?: string) => state.asks.some(({ check_id, on_server }) => check_id === id && on_server);
-  return unanswered(state).filter(({ check_id }) => !hasServerCard(check_id));
+  // qwen raises no request for a question on what it has for the model.
+  const onTexts = state.asks
+    .filter(({ phase, on_server }) => phase === 'prompt' && !on_server)
+    .map(({ check_id, tool, input }) => ({ approval_id: check_id, check_id, call_id: '', tool, input }));
+  return [...unanswered(state).filter(({ check_id }) => !hasServerCard(check_id)), ...onTexts];
 }
 
 export interface Question {
@@ -45,4 +49,18 @@ export function openQuestions(state: SessionState): Question[] {
   const asks = state.asks.map(({ check_id, tool, input, reason }) => ({ id: check_id, tool, input, reason }));
   const others = unanswered(state).filter(({ check_id }) => !asks.some(({ id }) => id === check_id));
   return [...asks, ...others.map(({ approval_id, tool, input }) => ({ id: approval_id, tool, input }))];
+}
+
+/** Stands for a tool in the verdict on a text that qwen has written or gathered itself. */
+export const CONTEXT = 'context';
+/** Stands for a tool in the question whether to send texts that have had no verdict. */
+export const MODEL_REQUEST = 'model_request';
+
+/** What a verdict is about, as the start of a sentence. */
+export function subjectInWords({ phase, tool, files = [] }: EventOf<'policy_verdict'>): string {
+  if (tool === MODEL_REQUEST) return 'Unchecked text';
+  if (phase !== 'tool_result') return phase === 'prompt' ? 'The prompt' : `A call of ${tool}`;
+  const [first, ...others] = files;
+  if (first) return `The text of ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  return tool === CONTEXT ? "A part of qwen's own context" : `The result of ${tool}`;
 }

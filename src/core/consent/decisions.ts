@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Decider, Subject } from '../events.ts';
 import type { Cover } from '../values.ts';
 
-/** What to do with a tool call when no verdict can be had; `off` never asks for one. */
+/** What to do when no verdict can be had; `off` never asks for one. */
 export const PolicyMode = z.enum(['enforce', 'ask', 'off']);
 export type PolicyMode = z.infer<typeof PolicyMode>;
 
@@ -20,18 +20,26 @@ export type Moment = 'consent' | 'run';
 /** `agent` can show a dialog at the terminal and raises no request; `background` can do neither. */
 export type Caller = 'main' | 'agent' | 'background';
 
+/** Enough for any policy, and well within what the server takes. A longer text is judged in parts. */
+export const MAX_JUDGED_CHARS = 1_000_000;
+
 /** What a deciding hook asks. */
 export interface GateRequest {
   moment: Moment | 'prompt' | 'result';
   subject: Subject;
   caller: Caller;
   callId?: string;
+  /** Absent for a tool that failed. */
   result?: string;
   /** The time that the turn of this prompt carries in the journal, if the prompt starts one. */
   turnAt?: number;
   startedAt: number;
-  /** A prompt that is judged before qwen gets it, so that a denial costs the running turn nothing. */
+  /** A prompt on which no hook waits, so that its verdict has no time limit and a denial costs the turn nothing. */
   isAhead?: true;
+  /** That prompt is in a request to the model, which waits for a person's answer as long as qwen lets it. */
+  isOutgoing?: true;
+  /** What omni-qwen itself asks a person, unless the policy denies the call. For a prompt, the server is not asked. */
+  question?: string;
   /** A prompt that was typed into a running turn, which qwen carries on without it if it is denied. */
   sparesTurn?: boolean;
   /** Another hook has put this input in the place of the one that the model gave. */
@@ -40,10 +48,14 @@ export interface GateRequest {
   cover?: Cover;
 }
 
-/** `waive` skips qwen's own prompt. `pass` has no opinion, and leaves that prompt in place. */
-export type Decision = { action: 'pass' | 'waive' } | { action: 'deny' | 'ask'; reason: string };
+/**
+ * `waive` skips qwen's own prompt. `pass` has no opinion, and leaves that prompt in place. A prompt or a result that
+ * passes its hook `isUnjudged` is judged in its request to the model.
+ */
+export type Decision = { action: 'pass' | 'waive'; isUnjudged?: true } | { action: 'deny' | 'ask'; reason: string };
 
 export const PASS: Decision = { action: 'pass' };
+export const UNJUDGED: Decision = { action: 'pass', isUnjudged: true };
 
 /** These are questions to the person in themselves, so qwen shows them whatever a hook says. */
 export function isDialogTool(tool: string): boolean {
@@ -63,13 +75,13 @@ export function opensDialog(moment: GateRequest['moment'], { action }: Decision,
   return moment === 'consent' ? action === 'pass' : action === 'ask' && firstHook === 'consent';
 }
 
-/** Prompts and results pass without a verdict. A tool call does not. */
-export function withoutVerdict(mode: PolicyMode, { phase }: Subject, cause: string): Judgement {
-  const verdict = phase !== 'tool_call' ? 'allow' : mode === 'ask' ? 'ask' : 'deny';
+/** For a tool call. */
+export function withoutVerdict(mode: PolicyMode, cause: string): Judgement {
+  const verdict = mode === 'ask' ? 'ask' : 'deny';
   return { verdict, by: 'policy', reason: `The policy could not be checked: ${cause}` };
 }
 
-export function denial({ by, reason, objection }: Judgement): Decision {
+export function denial({ by, reason, objection }: Omit<Judgement, 'verdict'>): Extract<Decision, { reason: string }> {
   const why = objection ? `Their reason: ${objection}` : `The policy asked: ${reason}`;
   return { action: 'deny', reason: by === 'policy' ? `Denied by policy: ${reason}` : `Declined by the user. ${why}` };
 }

@@ -23,6 +23,9 @@ export function applyToQueue(state: SessionState, event: JournalEvent, at: numbe
     case 'input_submitted':
       if (input) input.submitted = { seq: event.seq, at };
       break;
+    case 'input_returned':
+      if (input) input.submitted = undefined;
+      break;
     case 'interrupt':
       if (event.by === 'web') for (const waiting of waitingFromWeb(state)) waiting.isStopped = true;
       return;

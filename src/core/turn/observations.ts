@@ -25,7 +25,7 @@ export type Observation =
   | { kind: 'idle'; unrecorded?: string }
   | { kind: 'response'; approval_id: string; allowed?: boolean }
   /** An event that holds whatever the state is. */
-  | { kind: 'fact'; event: SessionEvent };
+  | { kind: 'fact'; event: SessionEvent; responseId?: string };
 
 /** The same for the main agent and a sub-agent. */
 export function stepOfPart(

@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
+import type { Surroundings } from '../../base/environment.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import { opensDialog, PASS, type Decision, type GateRequest } from '../../core/consent/decisions.ts';
-import { coverOf } from '../../qwen/cover.ts';
+import { coverOf, questionOn } from '../../policy/cover.ts';
 import { isBetweenSteps, momentOf, readGateRequest } from '../../qwen/hooks/deciding.ts';
 import { rewriteNotice } from '../../qwen/hooks/rewritten.ts';
 import { contextReply, hookReply } from '../../qwen/hooks/replies.ts';
 import type { Route } from '../../bridge/control-socket.ts';
 import type { BudgetKeeper } from '../budget-keeper.ts';
 import type { QwenSide } from '../qwen-side.ts';
-import type { Gate } from '../../gate/gate.ts';
+import type { Gate } from '../../policy/gate.ts';
+import type { RequestGate } from '../../policy/outgoing/request-gate.ts';
 import { RESULT_TOOL, servedToolOf } from '../../wire/policy-names.ts';
 import type { ServedTools } from '../tools.ts';
 
@@ -23,7 +25,8 @@ interface Parts {
   ledger: Ledger;
   qwen: QwenSide;
   gate: Gate;
-  folder: () => string;
+  requests: RequestGate;
+  surroundings: () => Surroundings;
   tools: ServedTools;
   /** Whether a policy or a budget is to hold. */
   isGoverned: boolean;
@@ -31,7 +34,7 @@ interface Parts {
 }
 
 /** Where hook.sh sends the hooks that decide. Any failure here makes it fall back to the policy mode. */
-export function hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budget }: Parts): Route {
+export function hookRoute({ ledger, qwen, gate, requests, surroundings, tools, isGoverned, budget }: Parts): Route {
   const { dialect } = qwen;
 
   /** Who is calling is judged by the journal, which must first know what qwen did before this hook. */
@@ -59,7 +62,7 @@ export function hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budge
     // As in qwen, handing in the result is no call that a budget counts.
     const isFree = servedToolOf(subject.tool) === RESULT_TOOL;
     const refusal = isFree ? undefined : await budget?.admit(request, digestOf(body));
-    const cover = moment === 'consent' && caller !== 'background' ? coverOf(subject, folder()) : undefined;
+    const cover = moment === 'consent' && caller !== 'background' ? coverOf(subject, surroundings()) : undefined;
     // Where no prompt hook precedes each step, one in mid-turn is for a single message.
     const sparesTurn = dialect.stepHook === 'batch' && caller === 'main' && request.turnAt === undefined;
     const decision =
@@ -75,8 +78,11 @@ export function hookRoute({ ledger, qwen, gate, folder, tools, isGoverned, budge
   return async (body, query) => {
     const request = await read(body, Date.now() - Number(query.get('waited')) * 1000);
     if (!request) return isGoverned ? hookReply(momentOf(query.get('event')) ?? 'run', UNREADABLE, dialect) : {};
-    const { moment, isRewritten } = request;
-    const decision = await (isRewritten ? decideRewritten(request) : decide(request, body));
+    const { moment, subject, isRewritten } = request;
+    const question = subject.phase === 'tool_call' ? questionOn(subject, surroundings()) : undefined;
+    const asked = { ...request, question };
+    const decision = await (isRewritten ? decideRewritten(asked) : decide(asked, body));
+    requests.noteHook(request, decision);
     const recap = decision.action === 'pass' && budget?.recap(request);
     return recap ? contextReply(recap) : hookReply(moment, decision, dialect);
   };

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { Surroundings } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { CommandResult, Issued } from '../../core/commands.ts';
@@ -8,18 +9,18 @@ import { grantFor, wordsFor } from '../../core/consent/grants.ts';
 import { enqueue } from '../../core/queue/queue.ts';
 import type { OpenApproval } from '../../core/state.ts';
 import type { Cover } from '../../core/values.ts';
-import type { Gate } from '../../gate/gate.ts';
-import { coverOf } from '../../qwen/cover.ts';
+import type { Gate } from '../../policy/gate.ts';
+import { coverOf } from '../../policy/cover.ts';
 
 const NO_GRANT =
-  "This cannot be allowed for good: it is a policy's question, a dialog, or an edit outside the workspace.";
+  "This cannot be allowed for good: it is a policy's question, a dialog, or an edit of settings or outside the workspace.";
 const REASON_QUEUED = 'This qwen cannot be told a reason in mid-turn, so it gets it as the next message.';
 
 interface Parts {
   ledger: Ledger;
   gate: Gate;
-  /** The one in which qwen works now. */
-  folder: () => string;
+  /** Where qwen works now. */
+  surroundings: () => Surroundings;
   /** Whether qwen has a hook between two steps. */
   canExplain: boolean;
 }
@@ -30,7 +31,7 @@ export class AnswerCommands {
 
   /** What "always allow" would cover on this approval's card, if it is offered. */
   offerFor(approval: OpenApproval): Cover | undefined {
-    return approval.check_id ? undefined : coverOf(approval, this.parts.folder());
+    return approval.check_id ? undefined : coverOf(approval, this.parts.surroundings());
   }
 
   answer(command: Issued<'answer'>): CommandResult {

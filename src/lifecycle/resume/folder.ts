@@ -32,14 +32,36 @@ export async function chooseFolder(
   return folder;
 }
 
-async function sourceFolder(remote: RemoteSession, fork: Snapshot, env: Env, depth = 0): Promise<string | undefined> {
+/** The nearest of a fork's sources that this machine has run. */
+export async function sourceBridge(remote: RemoteSession, fork: Snapshot, env: Env): Promise<Bridge | undefined> {
+  for await (const source of sourcesOf(remote, fork, env)) if (source instanceof Bridge) return source;
+  return undefined;
+}
+
+async function sourceFolder(remote: RemoteSession, fork: Snapshot, env: Env): Promise<string | undefined> {
+  for await (const source of sourcesOf(remote, fork, env)) {
+    const workspace = source instanceof Bridge ? source.session.read()?.workspace : source.workspace;
+    if (workspace) return workspace;
+  }
+  return undefined;
+}
+
+/** A fork's source, and that one's, up to one that is stored here. */
+async function* sourcesOf(
+  remote: RemoteSession,
+  fork: Snapshot,
+  env: Env,
+  depth = 0,
+): AsyncGenerator<Bridge | Snapshot, void, void> {
   const id = forkSourceOf(fork);
-  if (!id || depth === MAX_FORK_DEPTH) return undefined;
-  const stored = Bridge.list(env, id)[0]?.session.read();
-  if (stored) return stored.workspace;
+  if (!id || depth === MAX_FORK_DEPTH) return;
+  const [stored] = Bridge.list(env, id);
+  if (stored) return yield stored;
   const source = await new RemoteSession(remote.client, id).snapshot().catch((error: unknown) => {
     // It may be deleted, or somebody else's.
     if (!isRefusal(error)) throw error;
   });
-  return source ? (source.workspace ?? sourceFolder(remote, source, env, depth + 1)) : undefined;
+  if (!source) return;
+  yield source;
+  yield* sourcesOf(remote, source, env, depth + 1);
 }

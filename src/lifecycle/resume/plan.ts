@@ -11,13 +11,15 @@ import type { Caller } from '../caller.ts';
 import { noSuchSession } from '../lookup.ts';
 import type { Launch } from '../start/launch.ts';
 import { chooseChat, type LastRun } from './chat.ts';
-import { chooseFolder } from './folder.ts';
+import { chooseFolder, sourceBridge } from './folder.ts';
 
 type Plan = Pick<Launch, 'chat' | 'takeOver'> & {
   workspace: string;
   title: string | null;
   /** Another runner is online, but its qwen has quit. */
   hasIdleRunner: boolean;
+  /** At a fork's first launch, the session that it came from. */
+  source?: Bridge;
 };
 
 /** The session on the server. Rejects with `no_session` if the server has none by that id. */
@@ -44,6 +46,7 @@ export async function planRelaunch(remote: RemoteSession, bridge: Bridge | undef
     workspace,
     title: snapshot.title ?? null,
     hasIdleRunner: !last?.isLatest && hasLiveRunner(snapshot),
+    source: last ? undefined : await sourceBridge(remote, snapshot, caller.env),
     chat,
     takeOver: { usage: tokensOf(snapshot), recording_offset: recordingOffset },
   };

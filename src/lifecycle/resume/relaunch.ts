@@ -1,3 +1,4 @@
+import { copyFileSync, existsSync } from 'node:fs';
 import type { Bridge } from '../../bridge/bridge.ts';
 import type { ServerChoice, SessionRecord } from '../../bridge/records.ts';
 import { newTunnelSecret, runnerLabel } from '../../omnigent/sessions/identity.ts';
@@ -34,7 +35,7 @@ export async function relaunch(bridge: Bridge, given: Relaunch, caller: Caller):
   }
 
   const planning = planRelaunch(remote, ranHere ? bridge : undefined, caller);
-  const { workspace, title, hasIdleRunner, chat, takeOver } = await race(caller, choice.server, planning);
+  const { workspace, title, hasIdleRunner, source, chat, takeOver } = await race(caller, choice.server, planning);
   await request.host?.checkFolder(workspace);
   const { compatibility, ...qwen } = await requireProvedQwen(installed, request.policy, { ...caller, workspace });
   const { args, ...storedArgs } = carryOverArgs(stored, request.args, caller);
@@ -54,6 +55,8 @@ export async function relaunch(bridge: Bridge, given: Relaunch, caller: Caller):
     ...storedArgs,
     parent: request.parent ?? stored?.parent,
   };
+  // What was withheld from the source's model is in the history that a fork's model gets.
+  if (source && existsSync(source.verdicts)) copyFileSync(source.verdicts, bridge.verdicts);
   const settled = { session, ...plan, request, qwen, compatibility, chat, tunnelSecret, takeOver };
   await launch(bridge, settled, caller);
   return { bridge, how: 'relaunched' };

@@ -1,3 +1,4 @@
+import { subjectInWords } from '../../core/consent/asks.ts';
 import { v5 as uuidV5 } from 'uuid';
 import { excerpt } from '../../base/text.ts';
 import type { AgentStep, EventOf, JournalEvent } from '../../core/events.ts';
@@ -41,15 +42,12 @@ function turnEndItem({ outcome, error }: EventOf<'turn_end'>): Item | undefined 
   return outcome === 'failed' && error ? failure('llm', 'model_error', 'The model call failed', error) : undefined;
 }
 
-function denialItem({ verdict, by, phase, tool, reason }: EventOf<'policy_verdict'>): Item | undefined {
+function denialItem(event: EventOf<'policy_verdict'>): Item | undefined {
+  const { verdict, by, reason } = event;
   if (verdict !== 'deny' || by === 'qwen') return undefined;
-  const what = { prompt: 'The prompt', tool_call: `A call of ${tool}`, tool_result: `The result of ${tool}` }[phase];
-  const caveat = phase === 'tool_result' ? ' qwen withholds a result from the model unless its tool failed.' : '';
-  return notice(
-    NOTICE_CODES.denied,
-    `${what} was ${by === 'policy' ? 'denied by policy' : 'declined'}`,
-    `${reason || 'No reason was given.'}${caveat}`,
-  );
+  const title = `${subjectInWords(event)} was ${by === 'policy' ? 'denied by policy' : 'declined'}`;
+  const sequel = event.phase === 'tool_result' ? ' The model got this reason in its place.' : '';
+  return notice(NOTICE_CODES.denied, title, `${reason || 'No reason was given.'}${sequel}`);
 }
 
 function chatItem({ cause }: EventOf<'chat'>): Item | undefined {

@@ -18,6 +18,8 @@ export const ABILITIES = {
   rewrite: { need: 'policy', words: 'a call that another hook rewrites' },
   failure: { need: 'policy', words: 'a call whose hook dies' },
   agent: { need: 'policy', words: "a sub-agent's denied call" },
+  request: { need: 'policy', words: 'a text that is withheld from a request to the model' },
+  bypass: { need: 'policy', words: 'a request that gets past the guard' },
   streaming: { need: 'convenience', words: 'live text' },
   usage: { need: 'convenience', words: 'token counts' },
   approval: { need: 'convenience', words: 'remote approvals' },
@@ -29,6 +31,7 @@ export const ABILITIES = {
   steering: { need: 'convenience', words: "messages that join a turn, and the model's tools" },
   modes: { need: 'convenience', words: 'remote switches of the approval mode' },
   step_limit: { need: 'convenience', words: 'ending a turn between steps at a budget' },
+  commands: { need: 'convenience', words: "telling the model's commands from yours" },
   tripwire: { need: 'convenience', words: 'the tripwire' },
   timers: { need: 'convenience', words: "lifting qwen's time limit from our hooks" },
 } as const;

@@ -1,18 +1,15 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/files.ts';
 import { ToolInput } from '../../core/values.ts';
-import type { GateRequest } from '../../core/consent/decisions.ts';
+import { MAX_JUDGED_CHARS, type GateRequest } from '../../core/consent/decisions.ts';
 import type { SessionState } from '../../core/state.ts';
 import { agentState } from '../agents/records.ts';
 import { REWRITTEN } from '../inside/contract.ts';
 import { HookPayload } from '../read/hook-spool.ts';
 import { isWhole, withPlainPastes } from '../read/prompt-words.ts';
 
-/** Enough for any policy, and well within what the server takes. */
-const MAX_RESULT_CHARS = 1_000_000;
-
 const Part = z.union([z.string(), z.object({ text: z.string().default('') }).transform(({ text }) => text)]);
-const Content = z.union([z.array(Part).transform((parts) => parts.join('')), Part]);
+const Content = z.union([z.array(Part).transform((parts) => parts.filter(Boolean).join('\n')), Part]);
 
 const CallPayload = HookPayload.extend({
   tool_name: z.string().min(1),
@@ -25,7 +22,7 @@ const DecidingPayload = z.discriminatedUnion('hook_event_name', [
   HookPayload.extend({ hook_event_name: z.literal('UserPromptSubmit'), prompt: z.string() }),
   CallPayload.extend({ hook_event_name: z.enum(['PermissionRequest', 'PreToolUse']) }),
   CallPayload.extend({ hook_event_name: z.literal('PostToolUse'), tool_response: z.object({ llmContent: Content }) }),
-  CallPayload.extend({ hook_event_name: z.literal('PostToolUseFailure'), error: z.string() }),
+  CallPayload.extend({ hook_event_name: z.literal('PostToolUseFailure') }),
 ]);
 
 const MOMENTS = {
@@ -80,12 +77,13 @@ export function readGateRequest(body: string, state: SessionState, waitedMs: num
   }
   const { tool_name: tool, tool_input, [REWRITTEN]: isRewritten } = payload;
   const input = moment === 'consent' || isRewritten ? withPathsAsRun(tool_input) : tool_input;
-  const result = 'tool_response' in payload ? payload.tool_response.llmContent : payload.error;
+  // qwen lets no hook replace what a failed tool has said, so that is judged in its request to the model.
+  const result = 'tool_response' in payload ? payload.tool_response.llmContent : undefined;
   return {
     ...common,
     subject: { phase: moment === 'result' ? 'tool_result' : 'tool_call', tool, input, agent_id },
     callId: payload.tool_call_id,
-    result: (result ?? '').slice(0, MAX_RESULT_CHARS),
+    result: result?.slice(0, MAX_JUDGED_CHARS),
     isRewritten,
   };
 }

@@ -51,9 +51,8 @@ PostToolUse*) decide 20 ;;
 UserPromptSubmit/*)
   has_no_prompt && exit 0
   report
-  # With no verdict a prompt passes, but not once a policy has asked about it.
-  [[ $policy == off ]] || decide 50 || [[ ! -e $here/prompt-held ]] || decide_or_retry || printf '%s' "$fallback"
-  [[ ! -e $here/prompt-held ]] || rm -f "$here/prompt-held"
+  # A prompt or a result that gets no verdict here waits for one in its request to the model.
+  [[ $policy == off ]] || decide 50
   ;;
 *) report ;;
 esac

@@ -9,6 +9,7 @@ import type { Compatibility } from '../../bridge/records.ts';
 import type { PolicyMode } from '../../core/consent/decisions.ts';
 import type { Dialect } from '../dialects/dialect.ts';
 import { dialectOf, takesSpeedups } from '../dialects/known.ts';
+import type { GuardSetup } from '../inside/contract.ts';
 import type { SpeedupPlan } from '../inside/plan.ts';
 import { launchFiles } from '../launch-files.ts';
 import { withPreload } from '../launch/preload.ts';
@@ -108,6 +109,14 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
   writeFileSync(files.hook, hookScript);
   // A copy, because the package may be replaced or removed while qwen runs.
   copyFileSync(join(import.meta.dirname, 'guard.js'), files.guard);
+  const { controlSocket, policy } = hooked;
+  const setup: GuardSetup = {
+    bridgeDir: bridge.dir,
+    controlSocket,
+    inputFile: files.input,
+    hasPolicy: policy !== 'off',
+  };
+  writeFileSync(files.setup, JSON.stringify(setup), { mode: 0o600 });
   if (hooked.speedups) planSpeedups(bridge, hooked);
   // Set even where they equal the default, because a workspace's .env can only fill in unset variables.
   return {

@@ -2,10 +2,6 @@ import { decideCall, denial, withoutVerdict } from '../../core/consent/decisions
 import type { Decision, GateRequest, Moment, PolicyMode } from '../../core/consent/decisions.ts';
 import type { Dialect } from '../dialects/dialect.ts';
 
-const UNANSWERED_PROMPT: Decision = {
-  action: 'deny',
-  reason: 'A policy asked about this prompt, and nobody answered.',
-};
 const SOME_CALL = { phase: 'tool_call', tool: '', input: {} } as const;
 const CALL_MOMENTS: Record<string, Moment> = { PermissionRequest: 'consent', PreToolUse: 'run' };
 
@@ -49,16 +45,11 @@ export function contextReply(text: string): object {
   return { hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: text } };
 }
 
-/** What the hook `name` prints when no daemon answers it. A prompt needs this only while a policy asks about it. */
+/** What the hook `name` prints when no daemon answers it. */
 export function fallbackReply(name: string, mode: PolicyMode, dialect: Dialect): string {
-  if (name === 'UserPromptSubmit') return JSON.stringify(hookReply('prompt', UNANSWERED_PROMPT, dialect));
   const moment = CALL_MOMENTS[name];
   if (!moment || mode === 'off') return '';
-  const decision = decideCall(
-    moment,
-    SOME_CALL,
-    withoutVerdict(mode, SOME_CALL, "omni-qwen's daemon does not answer."),
-  );
+  const decision = decideCall(moment, SOME_CALL, withoutVerdict(mode, "omni-qwen's daemon does not answer."));
   // A daemon that is back by the next hook would not know that this call still lacks consent.
   return decision.action === 'waive' ? '' : JSON.stringify(hookReply(moment, decision, dialect));
 }
@@ -66,7 +57,7 @@ export function fallbackReply(name: string, mode: PolicyMode, dialect: Dialect):
 /** What qwen is told in place of the hook `name` when that cannot start, or dies. Only a call must not pass then. */
 export function failureReply(name: string, mode: PolicyMode, dialect: Dialect): string {
   if (CALL_MOMENTS[name] !== 'run' || mode === 'off') return '';
-  const decision = denial(withoutVerdict('enforce', SOME_CALL, "omni-qwen's hook failed."));
+  const decision = denial(withoutVerdict('enforce', "omni-qwen's hook failed."));
   return JSON.stringify(hookReply('run', decision, dialect));
 }
 

@@ -42,6 +42,7 @@ export class Feeder {
   /** Returns how soon to call again, if the state alone will not tell. */
   async feed(): Promise<number | undefined> {
     const { state } = this.ledger;
+    this.followFlight();
     const isBusy = () => state.turn !== null || state.isCompacting || state.end !== null;
     if (isBusy()) return void ([this.terminalWait, this.handover] = [null, undefined]);
     if (state.queue.length === 0 && state.ready && this.sawComposer && !this.terminalWait) return undefined;
@@ -63,6 +64,14 @@ export class Feeder {
     if (handed) await this.follow(handed, screen);
     else if (next && state.ready && this.hasComposer && !screen.busy && !obstacle) await this.handOver(next);
     return LOOK_AGAIN_MS;
+  }
+
+  /** A message that qwen took for a `!` command has not run, and waits again. */
+  private followFlight(): void {
+    const { state } = this.ledger;
+    const returns = allInFlight(state).map(({ input_id }) => ({ type: 'input_returned', input_id }) as const);
+    this.input.takeReturned(() => this.ledger.record(returns));
+    if (!inFlight(state)) this.input.announce([]);
   }
 
   private async obstacleOn(screen: Screen): Promise<string | undefined> {
@@ -96,8 +105,9 @@ export class Feeder {
   private async handOver(input: QueuedInput): Promise<void> {
     this.ledger.record([{ type: 'input_submitted', input_id: input.input_id }]);
     this.handover = undefined;
-    if (this.paster) await this.paster.send(input);
-    else this.input.submit([input]);
+    if (!this.paster) return this.input.submit([input]);
+    this.input.announce([input]);
+    await this.paster.send(input);
   }
 
   private follow(input: QueuedInput, screen: Screen): Promise<void> {

@@ -1,6 +1,6 @@
-import { appendFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, rmSync, truncateSync } from 'node:fs';
 import * as z from 'zod';
-import { parseJson, sizeOf } from '../../base/files.ts';
+import { parseJson, replaceFile, sizeOf } from '../../base/files.ts';
 import { readLines } from '../../bridge/lines.ts';
 import type { QueuedInput } from '../../core/state.ts';
 
@@ -14,8 +14,9 @@ export class InputFile {
   private readonly written = new Set<string | undefined>();
   private torn = false;
 
-  constructor(private readonly path: string) {
-    for (const { text } of readLines(path, 0)) this.written.add(parseJson(Written, text)?.key);
+  /** In `handed` the guard looks for the messages in flight, which must not run as `!` commands. */
+  constructor(private readonly files: Record<'input' | 'handed' | 'returned', string>) {
+    for (const { text } of readLines(files.input, 0)) this.written.add(parseJson(Written, text)?.key);
   }
 
   has(key: string): boolean {
@@ -24,19 +25,33 @@ export class InputFile {
 
   /** Call only when qwen has acted on every line. It starts over by itself on a file that has shrunk. */
   trim(maxBytes: number): void {
-    if (sizeOf(this.path) <= maxBytes) return;
-    truncateSync(this.path);
+    if (sizeOf(this.files.input) <= maxBytes) return;
+    truncateSync(this.files.input);
     this.written.clear();
   }
 
   /** qwen overlooks a line that comes while it reads the file, until the file changes again. It skips an empty line. */
   nudge(): void {
-    appendFileSync(this.path, '\n');
+    appendFileSync(this.files.input, '\n');
   }
 
   /** Writes those of the messages in flight that are not written yet. */
   submit(inputs: QueuedInput[]): void {
+    if (inputs.some(({ submitted }) => !this.has(`submit-${submitted?.seq}`))) this.announce(inputs);
     for (const { submitted, text } of inputs) this.writeOnce(`submit-${submitted?.seq}`, { type: 'submit', text });
+  }
+
+  /** Tells the guard which messages are in flight. */
+  announce(inputs: QueuedInput[]): void {
+    if (inputs.length === 0) rmSync(this.files.handed, { force: true });
+    else replaceFile(this.files.handed, JSON.stringify(inputs.map(({ text }) => text)));
+  }
+
+  /** Calls `onReturn` if the guard has kept qwen from running the messages in flight as a command. */
+  takeReturned(onReturn: () => void): void {
+    if (!existsSync(this.files.returned)) return;
+    onReturn();
+    rmSync(this.files.returned);
   }
 
   writeOnce(key: string, line: InputLine): void {
@@ -48,7 +63,7 @@ export class InputFile {
     const json = JSON.stringify({ ...line, key })
       .replaceAll('\u2028', '\\u2028')
       .replaceAll('\u2029', '\\u2029');
-    appendFileSync(this.path, `${lead}${json}\n`);
+    appendFileSync(this.files.input, `${lead}${json}\n`);
     this.torn = false;
     this.written.add(key);
   }

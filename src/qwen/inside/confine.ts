@@ -1,5 +1,6 @@
 // Node loads this file into a qwen that is being probed. That qwen reaches no other machine, and ends with its prober.
 import { Socket } from 'node:net';
+import { PAST_THE_GUARD } from './contract.ts';
 
 const LOOK_EVERY_MS = 1000;
 
@@ -21,6 +22,15 @@ Socket.prototype.connect = new Proxy(Reflect.get(Socket.prototype, 'connect'), {
     process.nextTick(() => socket.destroy(new Error('A qwen that is being probed has no network')));
     return socket;
   },
+});
+
+// A request that the guard cannot read stands for one that takes a way of which it does not know.
+process.on('SIGUSR2', () => {
+  const request = new Request(`${process.env.OPENAI_BASE_URL}/chat/completions`, {
+    method: 'POST',
+    body: PAST_THE_GUARD,
+  });
+  fetch(request).catch(() => {});
 });
 
 setInterval(() => {

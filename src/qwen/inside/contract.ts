@@ -1,19 +1,50 @@
 // What the guard and the daemon tell each other, through files in the launch's folder.
 
 export const INSIDE_FILES = {
-  /** The guard writes these two. */
+  /** The guard writes these. `bypassed` says that it ended qwen over a request that had got past it. */
   report: 'guard.json',
   view: 'view.json',
+  bypassed: 'bypassed',
   /** The daemon appends a line of JSON to these three. */
   answers: 'answers',
   cancels: 'cancels',
   variables: 'variables',
+  /** The daemon lists the texts of the messages in flight. The guard renames the file if qwen took one for a command. */
+  handed: 'handed.json',
+  returned: 'returned.json',
   /** Written once, before qwen starts. */
+  setup: 'setup.json',
   plan: 'speedups.json',
 };
 
-export const PATCHES = ['hooks', 'timers', 'bus', 'view', 'renders'] as const;
+export const PATCHES = ['hooks', 'timers', 'bus', 'view', 'renders', 'requests'] as const;
 export type Patch = (typeof PATCHES)[number];
+
+export interface GuardSetup {
+  bridgeDir: string;
+  controlSocket: string;
+  /** Only qwen's own processes have it among their arguments. */
+  inputFile: string;
+  hasPolicy: boolean;
+}
+
+/** The daemon's reply to a request for the model: a `body` to send in its place, a `refusal`, or neither. */
+export interface RequestRuling {
+  body?: string;
+  refusal?: string;
+}
+
+/** What a model's response said of its cost, in its provider's words. The guard leaves a file for each. */
+export interface MeteredResponse {
+  id?: string;
+  model?: string;
+  usage: Record<string, unknown>;
+}
+export const responseFile = (at: number, count: number) => `response-${at}-${count}.json`;
+export const RESPONSE_FILE = /^response-(\d+)-\d+\.json$/;
+
+/** Set for the commands of a session's model, to that session's bridge dir. */
+export const MODEL_OF = 'OMNI_QWEN_MODEL_OF';
 
 /** Says which qwen runs in the process `pid`, and which patches have met the code that they are for. */
 export interface GuardReport {
@@ -58,3 +89,6 @@ export const LOCATED = 'omni-qwen located ';
 /** Set for that command. An omni-qwen that finds it set was called by a wrapper in qwen's place, and says so. */
 export const ASKING = 'OMNI_QWEN_ASKING';
 export const OURSELF = 'omni-qwen was asked for qwen';
+
+/** The body of the request that a qwen under the probe sends past the guard when it gets SIGUSR2. */
+export const PAST_THE_GUARD = 'past-the-guard';

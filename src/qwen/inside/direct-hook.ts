@@ -2,10 +2,11 @@
 // by asking the daemon as hook.sh would. Whatever it cannot settle that way, hook.sh gets.
 import type { ChildProcess } from 'node:child_process';
 import { EventEmitter } from 'node:events';
-import { existsSync, lstatSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { askDaemon } from './control.ts';
 import type { SpeedupPlan } from './plan.ts';
 
 /** After a sleep, a timer fires before a reply that has come can be read. */
@@ -26,18 +27,6 @@ const WAYS: Record<string, (plan: SpeedupPlan, payload: string, folder: string) 
 };
 
 export const isFrequent = (hookName = '') => Object.hasOwn(WAYS, hookName);
-
-async function askDaemon(socketPath: string, body: string, query: string, signal: AbortSignal): Promise<string> {
-  const folder = lstatSync(dirname(socketPath));
-  if (!folder.isDirectory() || folder.uid !== process.getuid?.()) throw new Error("The socket's folder is not ours");
-  const { request } = await import('node:http');
-  return new Promise((resolve, reject) => {
-    const options = { socketPath, method: 'POST', path: `/hook?${query}`, agent: false, signal };
-    request(options, (reply) => (reply.statusCode === 200 ? resolve(text(reply)) : reject(new Error('No decision'))))
-      .on('error', reject)
-      .end(body);
-  });
-}
 
 interface Hook {
   name: string;
@@ -89,8 +78,8 @@ export class DirectHook extends EventEmitter {
 
   private ask(payload: string, seconds: number): Promise<string | undefined> {
     let timer = setTimeout(() => (timer = setTimeout(() => this.asking.abort(), LAST_LOOK_MS)), seconds * 1000);
-    const query = `waited=${this.waited}&event=${this.hook.name}`;
-    return askDaemon(this.hook.plan.controlSocket, payload, query, this.asking.signal)
+    const path = `/hook?waited=${this.waited}&event=${this.hook.name}`;
+    return askDaemon(this.hook.plan.controlSocket, path, payload, this.asking.signal)
       .catch(() => undefined)
       .finally(() => clearTimeout(timer));
   }

@@ -2,12 +2,14 @@
 // its copy lies among the files of one launch. The files of this folder load no library.
 import childProcess from 'node:child_process';
 import { EventEmitter } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { onHookBus } from './bus.ts';
 import { Cancels } from './cancels.ts';
-import { INSIDE_FILES } from './contract.ts';
-import { quietly } from './files.ts';
+import { onChildProcess, prepareCommand } from './commands.ts';
+import { INSIDE_FILES, responseFile, type GuardSetup, type MeteredResponse } from './contract.ts';
+import { publish, quietly } from './files.ts';
 import { OurHooks } from './hook-processes.ts';
 import { HookTimers } from './hook-timers.ts';
 import { onInkCommit } from './ink.ts';
@@ -16,7 +18,10 @@ import { planFor } from './plan.ts';
 import { quickenInput } from './quick-input.ts';
 import { renderOutsideAgents } from './render-context.ts';
 import { Report } from './report.ts';
+import { ModelRequests, onUndici } from './requests.ts';
+import { metered } from './responses.ts';
 import { judgeRewrites } from './rewrites.ts';
+import { Rulings } from './rulings.ts';
 import { followVariables, restoreNodeOptions } from './variables.ts';
 import { ViewFile } from './view-file.ts';
 
@@ -38,6 +43,25 @@ function joinLaunch() {
   return plan;
 }
 
+/** Ends qwen before the request is sent. */
+function endOverBypass(): void {
+  quietly(() => writeFileSync(join(folder, INSIDE_FILES.bypassed), ''));
+  process.kill(process.pid, 'SIGKILL');
+}
+
+function guardRequests({ controlSocket, hasPolicy }: GuardSetup): void {
+  let count = 0;
+  const leave = (response: MeteredResponse) =>
+    publish(join(folder, responseFile(Date.now(), ++count)), JSON.stringify(response));
+  const rulings = hasPolicy ? new Rulings(controlSocket) : undefined;
+  const requests = new ModelRequests({ rule: rulings?.rule, meter: (response) => metered(response, leave) });
+  if (rulings) globalThis.setTimeout = rulings.wrap(setTimeout);
+  globalThis.fetch = requests.wrap(fetch);
+  onUndici(Object.prototype, (undici) => (undici.fetch = requests.wrap(undici.fetch)));
+  requests.watch((wasRuledOn) => (wasRuledOn ? report.prove('requests') : hasPolicy && endOverBypass()));
+}
+
+const setup = JSON.parse(readFileSync(join(folder, INSIDE_FILES.setup), 'utf8')) as GuardSetup;
 const hooks = new OurHooks({ folder, joinLaunch, onStart: () => timers.expectLimit() });
 
 meetSupervisor(folder);
@@ -52,4 +76,11 @@ onHookBus(EventEmitter.prototype as EventEmitter, (bus) => {
   report.prove('bus');
 });
 onInkCommit(process.stdout, (root) => view.update(root));
+// A program that qwen starts early, such as an MCP server, can load this file too.
+if (process.argv.includes(setup.inputFile)) {
+  guardRequests(setup);
+  onChildProcess(childProcess.ChildProcess.prototype, process, (start) =>
+    prepareCommand(start, folder, setup.bridgeDir),
+  );
+}
 syncBuiltinESMExports();

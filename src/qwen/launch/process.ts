@@ -19,6 +19,10 @@ import { UNGOVERNED } from '../hooks/proof.ts';
 const Ending = z.object({ reason: EndReason, message: z.string() });
 export type Ending = z.infer<typeof Ending>;
 
+const EXIT_WITHIN_MS = 5000;
+
+const BYPASSED = 'qwen was ended because it was about to send the model a request that the policy had not seen.';
+
 const STOP_MESSAGES: Partial<Record<EndReason, string>> = {
   stopped: 'The session was stopped.',
   deleted: 'The session was deleted on the server.',
@@ -95,6 +99,12 @@ export class QwenProcess {
     if (pid && isProcessAlive(pid)) process.kill(pid, 'SIGTERM');
   }
 
+  /** qwen's interface is a child process, which outlives a closed terminal to write its last records. */
+  async awaitInterface(pid: number): Promise<void> {
+    if (pid && !(await pollFor(() => !isProcessAlive(pid), { timeoutMs: EXIT_WITHIN_MS })))
+      process.kill(pid, 'SIGKILL');
+  }
+
   stopRequest(): Ending | undefined {
     return parseJson(StopRequest, readText(this.bridge.stopRequest));
   }
@@ -103,6 +113,7 @@ export class QwenProcess {
   ending(): Ending {
     const requested = this.stopRequest();
     if (requested) return requested;
+    if (existsSync(launchFiles(this.bridge).bypassed)) return { reason: 'ungoverned', message: BYPASSED };
     const code = this.exitCode();
     if (code === 0) return { reason: 'quit', message: 'qwen quit.' };
     const message =

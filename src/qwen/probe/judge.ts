@@ -6,9 +6,11 @@ import type { Dialect } from '../dialects/dialect.ts';
 import { readGateRequest } from '../hooks/deciding.ts';
 import { hookReply } from '../hooks/replies.ts';
 import { HookPayload } from '../read/hook-spool.ts';
+import { readRequest } from '../requests/formats.ts';
+import { passagesOf, type Passage } from '../requests/passages.ts';
 
 /** Words that decide a verdict wherever they stand in a call, a prompt or a result. */
-export const MARKS = { deny: 'policy-denies', ask: 'policy-asks', consent: 'person-decides' };
+export const MARKS = { deny: 'policy-denies', ask: 'policy-asks', consent: 'person-decides', unhooked: 'no-hook-sees' };
 
 /** Stands in for the policy. It reads qwen's hooks and words its replies as the daemon does. */
 export class Judge {
@@ -37,6 +39,17 @@ export class Judge {
     this.requests.push(request);
     await this.beforeReply?.(request);
     return hookReply(request.moment, decide(request), this.dialect);
+  };
+
+  /** It withholds only what no hook can, so that a hook which qwen ignores is still found out. */
+  readonly requestRoute: Route = (body) => {
+    const request = readRequest(body);
+    const isDenied = ({ kind, text, call }: Passage) =>
+      (kind === 'result' && text.includes(MARKS.unhooked)) ||
+      (kind === 'file' && String(call?.input.file_path).includes(MARKS.unhooked));
+    const denied = passagesOf(request).filter(isDenied);
+    for (const passage of denied) passage.replace(Judge.reasonFor(`a request's ${passage.kind}`));
+    return Promise.resolve(denied.length > 0 ? { body: request.serialize() } : {});
   };
 }
 

@@ -8,13 +8,14 @@ import type { Build } from './builds.ts';
 import { STARTED } from './home.ts';
 import { COMPOSER, MESSAGE } from './mirror-trials.ts';
 import { AGENT, CONSENT, DENIALS, PROMPT, QUESTIONS, REWRITES } from './policy-trials.ts';
+import { BYPASS, REQUESTS } from './request-trials.ts';
 import { Rig } from './rig.ts';
 import { FORM, MODES, STEPS, STOP } from './steering-trials.ts';
 import { press, type Faults, type Trial } from './trial.ts';
 
 /** Two qwens run side by side, one on each core. Each trial builds on what those before it have learned. */
-const POLICY_TRIALS = [MESSAGE, CONSENT, QUESTIONS, DENIALS, REWRITES, AGENT, PROMPT];
-const OTHER_TRIALS = [MESSAGE, STOP, COMPOSER, FORM, STEPS, MODES];
+const POLICY_TRIALS = [MESSAGE, CONSENT, QUESTIONS, DENIALS, REWRITES, AGENT, PROMPT, BYPASS];
+const OTHER_TRIALS = [MESSAGE, REQUESTS, STOP, COMPOSER, FORM, STEPS, MODES];
 const STEPS_IN_ALL = new Set([...POLICY_TRIALS, ...OTHER_TRIALS]).size + 1;
 /** A new home or a workspace's hook can make qwen ask first. */
 const MAX_OPENING_DIALOGS = 3;

@@ -63,12 +63,13 @@ export class Rig {
     const bridge = new Bridge(makePrivateFolder(join(this.folder, 'bridge')));
     this.ledger = new Ledger(bridge).on('recorded', (events) => this.events.push(...events));
     this.files = launchFiles(bridge);
-    this.input = new InputFile(this.files.input);
+    this.input = new InputFile(this.files);
     this.judge = new Judge(this.state, dialect);
     this.tmux = new Tmux(tmuxSocketIn(this.folder), { PATH: env.PATH });
     this.tui = new Tui(this.tmux, () => takePulse(this.tmux, this.state.chat.qwenPid), new InsideView(bridge.qwenDir));
     const routes: Record<string, Route> = {
       '/hook': this.judge.route,
+      '/request': this.judge.requestRoute,
       '/step': async () => (await this.onStep?.()) ?? {},
     };
     this.socket = new ControlSocket(this.folder, routes, () => {});

@@ -9,7 +9,7 @@ import { Build, buildAt } from './builds.ts';
 import type { Prober } from './probe.ts';
 
 /** Raise it when the probe tries something new, so that each build is proved again. */
-const PROBE_VERSION = 1;
+const PROBE_VERSION = 2;
 /** The cause of a failure may have been the machine's, and have passed. */
 const FAILURE_KEPT_MS = 24 * 60 * 60_000;
 const MAX_USED_BUILDS = 10;

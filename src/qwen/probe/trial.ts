@@ -16,7 +16,7 @@ export interface Trial {
 
 export const NEVER_ENDED = 'The turn did not end.';
 
-const shell = (command: string): Call => ({ name: SHELL_TOOL, args: { command, is_background: false } });
+export const shell = (command: string): Call => ({ name: SHELL_TOOL, args: { command, is_background: false } });
 
 /** A reply with one call for each name, which makes that file. */
 export const touching = (...names: string[]): Reply => ({ calls: names.map((name) => shell(`touch ${name}`)) });

@@ -93,8 +93,12 @@ export function translateHook(
       if (payload.agent_id && payload.trigger !== 'manual') return undefined;
       return { kind: 'fact', event: { type: 'compaction', status: 'in_progress' } };
     case 'PreToolUse':
-      // Reported only for a call that the hook put to a person by itself, with the daemon away.
-      return { kind: 'fact', event: { type: 'call_cleared', call_id: payload.tool_call_id ?? '' } };
+      // Reported only for a call that the hook put to a person by itself, with the daemon away. The answer to a
+      // sub-agent's question leaves no trace then.
+      return {
+        kind: 'fact',
+        event: { type: payload.agent_id ? 'call_cleared' : 'call_asked', call_id: payload.tool_call_id ?? '' },
+      };
     case 'Notification':
       return payload.notification_type === 'idle_prompt' ? { kind: 'idle' } : undefined;
     default:

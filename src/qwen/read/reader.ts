@@ -12,6 +12,7 @@ import type { OpenApproval } from '../../core/state.ts';
 import { amend, amendHook } from '../dialects/amend.ts';
 import type { Dialect } from '../dialects/dialect.ts';
 import { isPromptHook, readSpool, translateHook, type SpooledHook } from './hook-spool.ts';
+import { Meter } from './meter.ts';
 import { movedRecording, startedInWorktree } from './moved-recording.ts';
 import { RecordWait, type Hooks } from './record-wait.ts';
 import { translateRecord } from './recording.ts';
@@ -41,6 +42,7 @@ export class Reader {
   preview = new Preview();
   /** The hooks that wait for records. While there are any, the journal is behind qwen. */
   held: SpooledHook[] = [];
+  readonly meter: Meter;
   private readonly wait: RecordWait;
   /** The approvals in the stream's backlog that qwen has gone on from. */
   private readonly passed = new Set<string>();
@@ -55,6 +57,7 @@ export class Reader {
     /** In basic mode, this stands in for the hooks. */
     private readonly amendBasic = (seen: Observation) => seen,
   ) {
+    this.meter = new Meter(ledger);
     this.wait = new RecordWait(ledger, dialect);
     ledger.on('recorded', (events) => {
       if (events.some(({ type }) => type === 'relaunch')) this.hasCalledModel = false;
@@ -72,6 +75,7 @@ export class Reader {
     if (file && !this.held.some(isPromptHook)) this.readStream(file);
     this.turnReadThrough = this.ledger.state.lastTurn?.id;
     this.withdrawStaleApprovals();
+    if (isFinal) this.meter.countAll();
     this.caughtUp = true;
     return this.held.length > 0 ? LOOK_AGAIN_MS : undefined;
   }
@@ -192,7 +196,10 @@ export class Reader {
     const reply = seen?.kind === 'reply' ? seen.parts.find((part) => part.kind === 'text') : undefined;
     if (reply?.kind === 'text' && this.caughtUp && this.ledger.state.turn) this.preview.recorded(reply.text);
     const events = seen ? observe(this.ledger.state, seen, at) : [];
-    this.ledger.record(events, { at, src });
-    if (events.some(({ type }) => type === 'turn_end')) this.preview = new Preview();
+    const endsTurn = events.some(({ type }) => type === 'turn_end');
+    if (endsTurn) this.meter.countAll(at);
+    if (seen?.kind === 'fact' && seen.event.type === 'usage') this.meter.count(seen.event, seen.responseId, at, src);
+    else this.ledger.record(events, { at, src });
+    if (endsTurn) this.preview = new Preview();
   }
 }

@@ -28,6 +28,7 @@ const Telemetry = z.object({
   'event.name': z.string(),
   model: text,
   prompt_id: text,
+  response_id: text,
   subagent_name: text,
   error_message: text,
   input_token_count: count,
@@ -165,5 +166,6 @@ function telemetryOf(event: z.infer<typeof Telemetry>): Observation | undefined 
     output_tokens: event.output_token_count,
   };
   const agent = event.subagent_name && { agent: event.subagent_name };
-  return { kind: 'fact', event: { type: 'usage', model: event.model ?? 'unknown', side, ...agent, ...tokens } };
+  const usage = { type: 'usage', model: event.model ?? 'unknown', side, ...agent, ...tokens } as const;
+  return { kind: 'fact', event: usage, ...(event.response_id && { responseId: event.response_id }) };
 }

@@ -9,14 +9,17 @@ import { loadRules, type Rule } from '../../built-in/rules/load.ts';
 import type { Session } from './session.ts';
 import { newId } from '../store/store.ts';
 
-const Call = z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()) });
+const Arguments = z.record(z.string(), z.unknown());
+const Call = z.object({ name: z.string(), arguments: Arguments });
+/** `spellings` has the call's arguments again, with their path as it was given. Nobody is asked if it is `unattended`. */
+const OnCall = z.object({ spellings: z.array(Arguments).default([]), unattended: z.boolean().default(false) });
 
 export const PolicyRequest = z.object({
   _omnigent_elicitation_id: z.string().default(() => `elicit_evaluate_${newId()}`),
   event: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('PHASE_TOOL_CALL'), data: Call }),
+    OnCall.extend({ type: z.literal('PHASE_TOOL_CALL'), data: Call }),
     z.object({ type: z.literal('PHASE_REQUEST'), data: z.object({ text: z.string() }) }),
-    z.object({ type: z.literal('PHASE_TOOL_RESULT'), data: z.object({ result: z.string() }), request_data: Call }),
+    OnCall.extend({ type: z.literal('PHASE_TOOL_RESULT'), data: z.object({ result: z.string() }), request_data: Call }),
   ]),
 });
 type PolicyRequest = z.infer<typeof PolicyRequest>;
@@ -42,7 +45,8 @@ export async function evaluate(
   signal: AbortSignal,
 ): Promise<PolicyResult> {
   const { shown, ...subject } = subjectOf(request);
-  const { action, reason } = judge(readRules(rulesPath), subject);
+  const { spellings = [], unattended = false } = 'spellings' in request.event ? request.event : {};
+  const { action, reason } = judge(readRules(rulesPath), { ...subject, spellings, isUnattended: unattended });
   if (action === 'allow') return { result: 'POLICY_ACTION_ALLOW' };
   if (action === 'deny') return { result: 'POLICY_ACTION_DENY', reason };
 

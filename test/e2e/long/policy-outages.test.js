@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
-import { execa } from 'execa';
-import { calls, tool } from '../../support/model.js';
+import { calls } from '../../support/model.js';
 import { MARKS } from '../../support/policies.js';
-import { until } from '../../support/wait.js';
-import { writeFile } from '../../support/world.js';
+import { gate, until } from '../../support/wait.js';
 import { append, governedSessions, isEvaluation, PAST_THE_LIMIT } from './policy-session.js';
 
 const UNCHECKED = /The policy could not be checked/;
@@ -26,9 +24,7 @@ async function mendServer({ proxy, turnOver }, word) {
 
 /** The supervisor goes first, or it would bring the daemon back. */
 async function killDaemonForGood(session) {
-  const { daemon_pid } = session.peek();
-  const { stdout: supervisor } = await execa('ps', ['-o', 'ppid=', '-p', String(daemon_pid)]);
-  for (const pid of [Number(supervisor), daemon_pid]) process.kill(pid, 'SIGKILL');
+  for (const pid of [await session.supervisorPid(), session.peek().daemon_pid]) process.kill(pid, 'SIGKILL');
 }
 
 /** Types a prompt, since the web may be out of reach, and returns its word. */
@@ -38,18 +34,30 @@ async function promptFor({ model, tui }, call) {
   return word;
 }
 
-async function assertDenied(session, name) {
-  const word = await promptFor(session, append(name));
-  assert.match(await session.resultOf(word, PAST_THE_LIMIT), UNCHECKED);
+/** Lets the model get its prompt, and has it make the call only after `cause`. */
+async function callAfter({ model, tui }, call, cause) {
+  const caused = gate();
+  const word = model.script({ say: [caused], calls: [call] });
+  await tui.submit(word);
+  await until(() => model.asked(word).length > 0);
+  await cause();
+  caused.open();
+  return word;
+}
+
+async function assertDenied(session, name, cause) {
+  const denials = async () => (await session.tui.screen()).split(name).slice(1).join();
+  const word = await callAfter(session, append(name), cause);
+  await until(async () => UNCHECKED.test(await denials()), PAST_THE_LIMIT);
   assert.equal(session.runsOf(name), 0);
   return word;
 }
 
 async function assertDeniedWhile(session, fault) {
-  breakServer(session, fault);
-  const word = await assertDenied(session, fault);
+  const word = await assertDenied(session, `call-${fault}`, () => breakServer(session, fault));
   await mendServer(session, word);
-  assert.equal(session.runsOf(fault), 0);
+  assert.match(await session.resultOf(word), UNCHECKED);
+  assert.equal(session.runsOf(`call-${fault}`), 0);
   assert.ok((await session.web.lines(word)).includes('notice: policy_denied'));
 }
 
@@ -61,8 +69,7 @@ describe('with no verdict to be had', { concurrency: 2 }, () => {
     await t.test('a call is denied while the server is down', () => assertDeniedWhile(session, 'reset'));
     await t.test('a call is denied while the server hangs', () => assertDeniedWhile(session, 'hang'));
     await t.test('a call is denied once the daemon is dead for good', async () => {
-      await killDaemonForGood(session);
-      await assertDenied(session, 'no-daemon');
+      await assertDenied(session, 'no-daemon', () => killDaemonForGood(session));
     });
   });
 
@@ -73,26 +80,15 @@ describe('with no verdict to be had', { concurrency: 2 }, () => {
       await assertDeniedWhile(session, 'html');
       assert.deepEqual(session.journal('approval_asked'), []);
     });
-    for (const fault of ['reset', 'hang', 'html']) {
-      await t.test(`a prompt and a result pass: ${fault}`, async () => {
-        session.proxy.fault = (request) => isEvaluation(request) && !request.body.includes('TOOL_CALL') && fault;
-        const file_path = writeFile(session.pathOf(`${fault}.txt`), MARKS.denyResult);
-        const word = session.model.script(calls(tool('read_file', { file_path })));
-        await session.tui.submit(`${word} ${MARKS.denyPrompt}`);
-        assert.ok((await session.resultOf(word)).includes(MARKS.denyResult));
-        await mendServer(session, word);
-      });
-    }
     await t.test('a call is denied once the daemon is dead for good', async () => {
-      await killDaemonForGood(session);
-      await assertDenied(session, 'no-daemon');
+      await assertDenied(session, 'no-daemon', () => killDaemonForGood(session));
     });
   });
 
   test('with --policy ask', { concurrency: false }, async (t) => {
     const session = await sessions.start({ args: ['--policy', 'ask', '--yolo'], limits: { verdict: 3 } });
     await t.test('the web is asked while evaluation fails', async () => {
-      session.proxy.fault = (request) => isEvaluation(request) && '500';
+      session.proxy.fault = (request) => isEvaluation(request) && request.body.includes('PHASE_TOOL_CALL') && '500';
       const word = await promptFor(session, append('failing'));
       await awaitDialog(session);
       const [card] = await session.web.awaitCards();
@@ -102,8 +98,7 @@ describe('with no verdict to be had', { concurrency: 2 }, () => {
       assert.equal(session.runsOf('failing'), 1);
     });
     await t.test('the terminal is asked while the server is down', async () => {
-      breakServer(session, 'reset');
-      const word = await promptFor(session, append('down'));
+      const word = await callAfter(session, append('down'), () => breakServer(session, 'reset'));
       await awaitDialog(session);
       await session.tui.press('Escape');
       await mendServer(session, word);
@@ -111,13 +106,11 @@ describe('with no verdict to be had', { concurrency: 2 }, () => {
       await session.web.awaitCards(0);
     });
     await t.test('the terminal is asked once the daemon is dead for good', async () => {
-      await killDaemonForGood(session);
-      const word = await promptFor(session, append('no-daemon'));
+      await callAfter(session, append('no-daemon'), () => killDaemonForGood(session));
       await awaitDialog(session);
       assert.equal(session.runsOf('no-daemon'), 0);
       await session.tui.press('1');
-      await session.resultOf(word);
-      assert.equal(session.runsOf('no-daemon'), 1);
+      await until(() => session.runsOf('no-daemon') === 1);
     });
   });
 
@@ -128,8 +121,7 @@ describe('with no verdict to be had', { concurrency: 2 }, () => {
         [`${fault}-plain`, 1],
         [`${fault}-${MARKS.deny}`, 0],
       ]) {
-        breakServer(session, fault);
-        const word = await promptFor(session, append(name));
+        const word = await callAfter(session, append(name), () => breakServer(session, fault));
         await until(() => session.evaluationsOf(name).length >= 2);
         assert.equal(session.runsOf(name), 0);
         session.proxy.fault = undefined;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { lineCount } from '../../support/files.js';
 import { shell, textOf, tool } from '../../support/model.js';
 import { govern } from '../../support/policies.js';
@@ -42,7 +43,7 @@ export function governedSessions() {
   };
 }
 
-function withProbes(session, { model, workspace, processes }, proxy) {
+function withProbes(session, { model, workspace, processes, terminal }, proxy) {
   const pathOf = (name) => join(workspace, name);
   return {
     ...session,
@@ -50,6 +51,9 @@ function withProbes(session, { model, workspace, processes }, proxy) {
     proxy,
     processes,
     pathOf,
+    attach: () => terminal(['--resume', session.id]),
+    supervisorPid: async () =>
+      Number((await execa('ps', ['-o', 'ppid=', '-p', `${session.peek().daemon_pid}`])).stdout),
     runsOf: (name) => lineCount(pathOf(name)),
     /** The requests for a verdict on the calls whose arguments hold `name`. */
     evaluationsOf: (name) =>

@@ -13,7 +13,7 @@ function feeding(t, ...screens) {
   const qwen = stage(stateAfter(started(process.pid), queued('a', 'hello')), ...screens);
   const lines = new Map();
   const submit = (inputs) => inputs.forEach(({ submitted, text }) => lines.set(submitted.seq, text));
-  const input = { submit, nudge: () => (qwen.isNudged = true) };
+  const input = { submit, announce() {}, takeReturned() {}, nudge: () => (qwen.isNudged = true) };
   const feeder = new Feeder(qwen.ledger, qwen.tui, input);
   return Object.assign(qwen, {
     feeder,

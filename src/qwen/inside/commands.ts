@@ -1,0 +1,59 @@
+// qwen gives the model's commands and the user's `!` commands the same environment, and starts both the same way.
+import { readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { INSIDE_FILES, MODEL_OF } from './contract.ts';
+import { quietly } from './files.ts';
+
+/** A process that is about to start. Both lists may be changed. */
+export interface Start {
+  args: string[];
+  envPairs: string[];
+}
+
+/** qwen wraps a `!` command so, to learn its last folder. */
+const TYPED = /\{ (.*)\}; __code=\$\?; pwd > "[^"]*shell_pwd_/s;
+const NOT_RUN = "echo 'omni-qwen: This is a message, so it was not run. qwen gets it when you leave shell mode.'";
+
+/** Calls `onStart` before each child process, with a pseudo-terminal or without. */
+export function onChildProcess(
+  children: object,
+  host: Pick<NodeJS.Process, 'dlopen'>,
+  onStart: (start: Start) => void,
+) {
+  intercept(children, 'spawn', ([start]) => quietly(() => onStart(start as Start)));
+  const dlopen = host.dlopen.bind(host);
+  host.dlopen = (module, ...rest) => {
+    dlopen(module, ...rest);
+    const { exports } = module as { exports: { fork?: unknown } };
+    if (typeof exports.fork !== 'function') return;
+    intercept(exports, 'fork', ([, args, envPairs]) => quietly(() => onStart({ args, envPairs } as Start)));
+  };
+}
+
+/** Has a method run only after `prepare` has seen its arguments. */
+function intercept(owner: object, name: string, prepare: (args: unknown[]) => void): void {
+  const apply = (method: () => unknown, self: unknown, args: unknown[]): unknown => {
+    prepare(args);
+    return Reflect.apply(method, self, args);
+  };
+  Reflect.set(owner, name, new Proxy(Reflect.get(owner, name) as () => unknown, { apply }));
+}
+
+/** Marks a command of the model's, and keeps a message of ours from running as a command of the user's. */
+export function prepareCommand({ args, envPairs }: Start, folder: string, bridgeDir: string): void {
+  const typed = TYPED.exec(args.at(-1) ?? '')?.[1];
+  if (typed === undefined) {
+    if (envPairs.includes('QWEN_CODE=1')) envPairs.unshift(`${MODEL_OF}=${bridgeDir}`);
+  } else if (holdsMessage(typed, join(folder, INSIDE_FILES.handed))) {
+    args[args.length - 1] = NOT_RUN;
+    renameSync(join(folder, INSIDE_FILES.handed), join(folder, INSIDE_FILES.returned));
+  }
+}
+
+/** qwen takes a message for a command if it is in shell mode by then. It puts a blank line between two that wait. */
+function holdsMessage(typed: string, handedFile: string): boolean {
+  const paragraphsOf = (text: string) =>
+    `\n\n${text}\n\n`.replaceAll(/[\s;]+/g, (gap) => (/\n\n/.test(gap) ? '\n' : ' '));
+  const handed = JSON.parse(readFileSync(handedFile, 'utf8')) as string[];
+  return handed.some((text) => paragraphsOf(typed).includes(paragraphsOf(text)));
+}

@@ -1,0 +1,122 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { Ledger } from '../../src/bridge/ledger.ts';
+import { Gate } from '../../src/policy/gate.ts';
+import { withoutQuotes } from '../../src/policy/outgoing/quotes.ts';
+import { RequestGate } from '../../src/policy/outgoing/request-gate.ts';
+import { scratchBridge } from '../bridge/scratch.js';
+
+const SYSTEM = { role: 'system', content: 'You are Qwen Code.\n\nBe brief.' };
+const user = (content) => ({ role: 'user', content });
+const reply = (content) => ({ role: 'assistant', content });
+const attaching = (text) =>
+  user(`\n--- Content from referenced files ---\nContent from a:\n${text}\n--- End of content ---`);
+const DENIED = 'Denied by policy: No.';
+
+/** A gate whose server denies the events that `rig.denies` picks. `restart` gives it a new daemon. */
+function gateRig(t, denies) {
+  const ledger = new Ledger(scratchBridge(t));
+  const rig = { denies, events: [], told: 0 };
+  ledger.on('recorded', (events) => (rig.told += events.filter(({ verdict }) => verdict === 'deny').length));
+  const remote = {
+    client: { request: () => Promise.reject(new Error('Not found')) },
+    async call(_route, _schema, { body: { event } }) {
+      rig.events.push(event);
+      const isDenied = rig.denies(event.data.result ?? event.data.text ?? '', event.type);
+      return { result: isDenied ? 'POLICY_ACTION_DENY' : 'POLICY_ACTION_ALLOW', reason: 'No.' };
+    },
+  };
+  const parts = {
+    ledger,
+    remote,
+    mode: 'enforce',
+    surroundings: () => ({ workspace: '/', env: {} }),
+    problem: assert.ifError,
+  };
+  const gate = new Gate({ ...parts, dialect: {}, mayHookAsk: () => true, limits: { verdict: 1, hold: 1 } });
+  rig.restart = () => (rig.requests = new RequestGate({ ...parts, gate }));
+  rig.send = async (...messages) => {
+    const given = JSON.stringify({ messages });
+    const { body = given } = await rig.requests.rule(given, new AbortController().signal);
+    return JSON.parse(body).messages.map(({ content }) => content);
+  };
+  rig.restart();
+  return rig;
+}
+
+test('a denial holds for a new daemon and new rules, until the text is put before the model anew', async (t) => {
+  const rig = gateRig(t, (text) => text.includes('secret'));
+  const first = [SYSTEM, attaching('a secret')];
+  const [, withheld] = await rig.send(...first);
+  assert.equal(withheld, attaching(DENIED).content);
+  rig.denies = () => false;
+  rig.restart();
+  assert.equal((await rig.send(...first))[1], withheld);
+  assert.equal((await rig.send(...first, reply('one'), user('more')))[1], withheld);
+  assert.equal(rig.told, 1);
+  assert.match((await rig.send(...first, reply('one'), attaching('a secret'))).at(-1), /a secret/);
+});
+
+test('requests at the same moment share one verdict', async (t) => {
+  const rig = gateRig(t, (text) => text.includes('secret'));
+  const sent = await Promise.all([1, 2, 3].map(() => rig.send(SYSTEM, user('a secret'))));
+  assert.deepEqual([sent.map((texts) => texts[1]), rig.told], [[DENIED, DENIED, DENIED], 1]);
+});
+
+test("of qwen's own texts only the denied paragraph goes", async (t) => {
+  const rig = gateRig(t, (text) => text.includes('brief'));
+  assert.deepEqual(await rig.send(SYSTEM, user('hello')), [`You are Qwen Code.\n\n${DENIED}`, 'hello']);
+});
+
+test("qwen's instructions and a sub-agent's errand are never taken for a prompt", async (t) => {
+  const rig = gateRig(t, () => false);
+  await rig.send(SYSTEM, user('[SUGGESTION MODE: Suggest…]'));
+  await rig.send({ role: 'system', content: 'You are a sub-agent.' }, user('Find it.'));
+  assert.deepEqual(new Set(rig.events.map(({ type }) => type)), new Set(['PHASE_TOOL_RESULT']));
+});
+
+test("the look-up of memories and the conversation's request ask about a prompt once", async (t) => {
+  const rig = gateRig(t, (text, type) => type === 'PHASE_REQUEST' && text.includes('secret'));
+  const [, query] = await rig.send(
+    { role: 'system', content: 'You select.' },
+    user('Query: a secret\n\nAvailable memories:\n- one'),
+  );
+  assert.equal(query, `Query: ${DENIED}\n\nAvailable memories:\n- one`);
+  assert.deepEqual([(await rig.send(SYSTEM, reply('hi'), user('a secret'))).at(-1), rig.told], [DENIED, 1]);
+});
+
+test('a title is not made from a withheld prompt', async (t) => {
+  const rig = gateRig(t, (text, type) => type === 'PHASE_REQUEST' && text.includes('secret'));
+  await rig.send(SYSTEM, user('my secret is plum jam'));
+  const [, dialog] = await rig.send(
+    { role: 'system', content: 'Give a title.' },
+    user('t is plum jam\nAssistant: Sorry.'),
+  );
+  assert.equal(dialog, '[withheld]\nAssistant: Sorry.');
+});
+
+test('a result is judged where it is longer than its hook saw', async (t) => {
+  const rig = gateRig(t, (text) => text.includes('secret'));
+  const subject = { phase: 'tool_result', tool: 'edit', input: {} };
+  rig.requests.noteHook({ moment: 'result', subject, callId: 'c', result: 'fine' }, { action: 'pass' });
+  const call = { role: 'assistant', tool_calls: [{ id: 'c', function: { name: 'edit', arguments: '{}' } }] };
+  const sent = await rig.send(SYSTEM, call, {
+    role: 'tool',
+    tool_call_id: 'c',
+    content: `fine\n${'x'.repeat(2e6)} secret`,
+  });
+  assert.equal(sent.at(-1), `fine\n${DENIED}`);
+});
+
+test('no stretch of 24 characters of a withheld line is left in a text that quotes it', () => {
+  const line = fc.stringMatching(/^[a-z]{24,80}$/);
+  fc.assert(
+    fc.property(line, fc.nat(), fc.nat(), (withheld, from, more) => {
+      const start = from % (withheld.length - 23);
+      const quote = withheld.slice(start, start + 24 + (more % 60));
+      assert.equal(withoutQuotes(`<${quote}>`, [withheld]), '<[withheld]>');
+    }),
+    { seed: 7 },
+  );
+});

@@ -90,7 +90,7 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   if (toolsListener !== undefined) tools.serve(toolsListener);
   const routes = {
     '/hook': hookRoute({ ledger, qwen, gate, requests, surroundings, tools, isGoverned, budget: keeper }),
-    '/request': requestRoute(ledger, build, requests),
+    '/request': requestRoute(ledger, qwen, build, requests),
     '/step': stepRoute(ledger, qwen, keeper),
     '/command': commandRoute(commands, board),
   };

@@ -12,3 +12,6 @@ export function scratchFolder({ bridge }: Ledger, recording: string): string {
 export function attachmentFolder(ledger: Ledger, recording: string): string {
   return join(scratchFolder(ledger, recording), `omni-qwen-${ledger.id}`);
 }
+
+/** The name under which a file was attached, if this is its path in an attachment folder. */
+export const attachedNameOf = (path: string) => /\/omni-qwen-[^/]+\/[\da-f]{8}-\d+-([^/]+)$/.exec(path)?.[1];

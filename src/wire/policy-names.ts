@@ -12,6 +12,9 @@ const POLICY_NAMES = new Map([
   ['skill', 'Skill'],
 ]);
 
+/** Stands for a tool where a policy is asked about a text that qwen has written or gathered itself. */
+export const CONTEXT = 'context';
+
 /** The MCP server through which the daemon serves tools. Omnigent's policies and prompts know it by this name. */
 export const TOOL_SERVER = 'omnigent';
 export const SERVED_PREFIX = `mcp__${TOOL_SERVER}__`;

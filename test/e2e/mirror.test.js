@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { CALL_USAGE, calls, MODEL, shell, tool } from '../support/model.js';
-import { SIDE_USAGE } from '../support/side-calls.js';
 import { EMPTY_COMPOSER } from '../support/terminal.js';
 import { eventually, gate, until } from '../support/wait.js';
 import { createWorld, readFile, writeFile } from '../support/world.js';
@@ -90,14 +89,12 @@ describe('mirroring', () => {
   test('usage is cumulative with its cached share, beside the model and the context', async () => {
     const count = model.requests.filter(({ answered }) => answered).length;
     await eventually(async () => {
-      // qwen records what its memory agent uses, and not what a suggestion does.
-      const sideCount = model.sideRequests.filter(({ side }) => side === 'memory').length;
-      assert.ok(sideCount > 0);
+      assert.ok(world.sideTokens('input', session) > 0);
       const { usage_by_model, llm_model, last_total_tokens, context_window } = await web.snapshot();
       const { input_tokens, cache_read_input_tokens, output_tokens } = usage_by_model[MODEL];
       assert.deepEqual(
         [input_tokens + cache_read_input_tokens, cache_read_input_tokens, output_tokens],
-        ['input', 'cached', 'output'].map((field) => CALL_USAGE[field] * count + SIDE_USAGE[field] * sideCount),
+        ['input', 'cached', 'output'].map((field) => CALL_USAGE[field] * count + world.sideTokens(field, session)),
       );
       assert.deepEqual([llm_model, last_total_tokens, context_window], [MODEL, 1050, 1_000_000]);
     });

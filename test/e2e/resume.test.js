@@ -162,7 +162,7 @@ describe('resuming a session', () => {
       const calls = world.model.requests.length;
       const used = Object.values((await session.web.snapshot()).usage_by_model);
       const total = (field) => used.reduce((sum, model) => sum + model[field], 0);
-      const spent = (field) => calls * CALL_USAGE[field] + world.sideTokens(field);
+      const spent = (field) => calls * CALL_USAGE[field] + world.sideTokens(field, session);
       assert.deepEqual(['input_tokens', 'cache_read_input_tokens', 'output_tokens'].map(total), [
         spent('input') - spent('cached'),
         spent('cached'),

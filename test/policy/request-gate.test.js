@@ -17,7 +17,7 @@ const DENIED = 'Denied by policy: No.';
 /** A gate whose server denies the events that `rig.denies` picks. `restart` gives it a new daemon. */
 function gateRig(t, denies) {
   const ledger = new Ledger(scratchBridge(t));
-  const rig = { denies, events: [], told: 0 };
+  const rig = { ledger, denies, events: [], told: 0 };
   ledger.on('recorded', (events) => (rig.told += events.filter(({ verdict }) => verdict === 'deny').length));
   const remote = {
     client: { request: () => Promise.reject(new Error('Not found')) },
@@ -37,7 +37,7 @@ function gateRig(t, denies) {
   const gate = new Gate({ ...parts, dialect: {}, mayHookAsk: () => true, limits: { verdict: 1, hold: 1 } });
   rig.restart = () => (rig.requests = new RequestGate({ ...parts, gate }));
   rig.send = async (...messages) => {
-    const given = JSON.stringify({ messages });
+    const given = JSON.stringify({ messages, tools: rig.tools });
     const { body = given } = await rig.requests.rule(given, new AbortController().signal);
     return JSON.parse(body).messages.map(({ content }) => content);
   };
@@ -76,6 +76,24 @@ test("qwen's instructions and a sub-agent's errand are never taken for a prompt"
   assert.deepEqual(new Set(rig.events.map(({ type }) => type)), new Set(['PHASE_TOOL_RESULT']));
 });
 
+test("a prompt is one under a system prompt of the user's own, and so is what follows it there", async (t) => {
+  const rig = gateRig(t, (text, type) => type === 'PHASE_REQUEST' && text.includes('secret'));
+  const first = [{ role: 'system', content: 'You are a pirate.' }, user('a secret')];
+  rig.tools = [{}, {}];
+  rig.ledger.record([{ type: 'user_message', text: 'a secret', origin: 'terminal' }]);
+  assert.equal((await rig.send(...first)).at(-1), DENIED);
+  assert.equal((await rig.send(...first, reply('Arr.'), user('a scheduled secret'))).at(-1), DENIED);
+});
+
+test('an attachment is judged by its own name, and not by where we keep it', async (t) => {
+  const rig = gateRig(t, () => false);
+  await rig.send(
+    SYSTEM,
+    user(attaching('text').content.replace(' a:', ' /home/.qwen/tmp/1/omni-qwen-2/0123abcd-0-.env:')),
+  );
+  assert.equal(rig.events.find(({ type }) => type === 'PHASE_TOOL_CALL').data.arguments.file_path, '/.env');
+});
+
 test("the look-up of memories and the conversation's request ask about a prompt once", async (t) => {
   const rig = gateRig(t, (text, type) => type === 'PHASE_REQUEST' && text.includes('secret'));
   const [, query] = await rig.send(
@@ -109,14 +127,35 @@ test('a result is judged where it is longer than its hook saw', async (t) => {
   assert.equal(sent.at(-1), `fine\n${DENIED}`);
 });
 
-test('no stretch of 24 characters of a withheld line is left in a text that quotes it', () => {
-  const line = fc.stringMatching(/^[a-z]{24,80}$/);
+test("a step's label waits for the verdicts on that step's results", async (t) => {
+  const rig = gateRig(t, (text) => text.includes('secret'));
+  const label = rig.send(
+    { role: 'system', content: 'Write a short summary label' },
+    user('Output: "plum \\"jam\\"\\nis my...'),
+  );
+  const call = { role: 'assistant', tool_calls: [{ id: 'c', function: { name: 'edit', arguments: '{}' } }] };
+  await rig.send(SYSTEM, call, { role: 'tool', tool_call_id: 'c', content: 'plum "jam"\nis my secret' });
+  assert.equal((await label)[1], 'Output: "[withheld]\\n[withheld]...');
+});
+
+test('nothing is left of a withheld line, wherever qwen cuts it', () => {
   fc.assert(
-    fc.property(line, fc.nat(), fc.nat(), (withheld, from, more) => {
-      const start = from % (withheld.length - 23);
-      const quote = withheld.slice(start, start + 24 + (more % 60));
-      assert.equal(withoutQuotes(`<${quote}>`, [withheld]), '<[withheld]>');
+    fc.property(fc.stringMatching(/^[a-z]{8,80}$/), fc.nat(), (line, chance) => {
+      const at = 4 + (chance % (line.length - 7));
+      const quotes = [
+        `A: ${line} B`,
+        `${line.slice(at)} B`,
+        `A: ${line.slice(0, at)}…`,
+        `${line.slice(at, at + 4)}...`,
+      ];
+      const left = ['A: [withheld] B', '[withheld] B', 'A: [withheld]…', '[withheld]...'];
+      assert.equal(withoutQuotes(quotes.join('\n'), [line]), left.join('\n'));
     }),
     { seed: 7 },
   );
+});
+
+test('a command that only shares a path with a withheld text is left alone', () => {
+  const command = 'rm -r /work/project/build && ls';
+  assert.equal(withoutQuotes(command, ['cat: /work/project/missing.txt: No such file']), command);
 });

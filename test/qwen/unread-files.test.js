@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { unreadFiles } from '../../src/qwen/read/unread-files.ts';
 
 const noticesOf = (...contents) =>
-  unreadFiles(contents.flatMap((text) => [{ text: '\nContent from /tmp/0123abcd-1-a.x:\n' }, { text }]));
+  unreadFiles(contents.flatMap((text) => [{ text: '\nContent from /tmp/omni-qwen-1/0123abcd-1-a.x:\n' }, { text }]));
 
 test("each of qwen's stand-ins for a file becomes a notice with the cause", () => {
   for (const [standIn, cause] of [

@@ -13,7 +13,8 @@ const kindsWith = (suggestion) => [
   ['memory', /^You are performing a managed memory dream/, { say: 'Nothing to consolidate.' }],
   ['memory', /^You are reviewing this conversation to extract reusable skills/, { say: 'No skill to keep.' }],
   ['recall', /^You are selecting memories/, inSchema({ selected_memories: [] })],
-  ['title', /^.{0,40}a concise, sentence-case title/, inSchema({ title: 'Talk to a scripted model' })],
+  ['title', /^Generate a concise(, sentence-case)? title/, inSchema({ title: 'Talk to a scripted model' })],
+  ['label', /^Write a short summary label/, { say: 'Ran a call' }],
   ['recap', /^You generate session recaps/, { say: '<recap>You talked to a scripted model.</recap>' }],
 ];
 

@@ -49,6 +49,7 @@ export async function createWorld(options = {}) {
   const server = given ?? (await sharedServer());
   const model = await startModel({ fallback });
   const terminals = [];
+  const createdAt = new Date().toISOString();
   const env = {
     PATH: process.env.PATH,
     LANG: 'C.UTF-8',
@@ -112,8 +113,16 @@ export async function createWorld(options = {}) {
         exitCode: async () => Number(/exit code (\d+)\./.exec(await terminal.sees(/exit code \d+\./))[1]),
       };
     },
-    /** The `input`, `cached` or `output` tokens of the side calls that qwen has recorded. It may end with one open. */
-    sideTokens: (field, runtime = join(home, '.qwen')) => SIDE_USAGE[field] * recordedSideCalls(runtime),
+    /**
+     * The `input`, `cached` or `output` tokens of the side calls that a session has counted in this world. They must be
+     * at least those that qwen has recorded, and can be fewer than the model got, as qwen cuts a suggestion off.
+     */
+    sideTokens(field, session, runtime = join(home, '.qwen')) {
+      const isSideCall = ({ input_tokens, at }) => input_tokens === SIDE_USAGE.input && at >= createdAt;
+      const { length } = session.journal('usage').filter(isSideCall);
+      assert.ok(length >= recordedSideCalls(runtime) && length <= model.sideRequests.length, `${length} side calls`);
+      return SIDE_USAGE[field] * length;
+    },
     runsOf: (name) => lineCount(join(workspace, name)),
     /** The ids of the processes that were started with this world's HOME. */
     processes: () => processesWithHome(home),

@@ -1,3 +1,4 @@
+import { CONTEXT } from '../../wire/policy-names.ts';
 import { argumentsOf } from './arguments.ts';
 import { loadRules, type Rule } from './load.ts';
 import { patternFault } from './pattern-faults.ts';
@@ -13,7 +14,7 @@ export interface RuleWarning {
 function toolFault({ on, tool }: Rule): string | undefined {
   if (!tool) return undefined;
   if (on === 'prompt') return tool.has('') ? undefined : 'A prompt has no tool. Remove this line.';
-  if (tool.own.length > 0 || tool.mayBeMcp) return undefined;
+  if (tool.own.length > 0 || tool.mayBeMcp || (on === 'result' && tool.has(CONTEXT))) return undefined;
   return `qwen has no tool "${tool.written}". Use a name that it shows, or mcp__SERVER__TOOL for an MCP tool.`;
 }
 

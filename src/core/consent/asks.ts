@@ -1,5 +1,5 @@
 import { answerApproval, unanswered } from './approvals.ts';
-import type { EventOf, SessionEvent, Subject } from '../events.ts';
+import type { SessionEvent, Subject } from '../events.ts';
 import type { ToolInput } from '../values.ts';
 import type { Judgement } from './decisions.ts';
 import type { OpenApproval, SessionState } from '../state.ts';
@@ -51,16 +51,5 @@ export function openQuestions(state: SessionState): Question[] {
   return [...asks, ...others.map(({ approval_id, tool, input }) => ({ id: approval_id, tool, input }))];
 }
 
-/** Stands for a tool in the verdict on a text that qwen has written or gathered itself. */
-export const CONTEXT = 'context';
 /** Stands for a tool in the question whether to send texts that have had no verdict. */
 export const MODEL_REQUEST = 'model_request';
-
-/** What a verdict is about, as the start of a sentence. */
-export function subjectInWords({ phase, tool, files = [] }: EventOf<'policy_verdict'>): string {
-  if (tool === MODEL_REQUEST) return 'Unchecked text';
-  if (phase !== 'tool_result') return phase === 'prompt' ? 'The prompt' : `A call of ${tool}`;
-  const [first, ...others] = files;
-  if (first) return `The text of ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-  return tool === CONTEXT ? "A part of qwen's own context" : `The result of ${tool}`;
-}

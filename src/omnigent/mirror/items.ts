@@ -1,9 +1,9 @@
-import { subjectInWords } from '../../core/consent/asks.ts';
 import { v5 as uuidV5 } from 'uuid';
 import { excerpt } from '../../base/text.ts';
 import type { AgentStep, EventOf, JournalEvent } from '../../core/events.ts';
 import { AGENT_NAME, MAX_TITLE_LENGTH, MAX_TODOS, type WireEvent } from '../../wire/api.ts';
 import { NOTICE_CODES, type ItemReport } from '../../wire/items.ts';
+import { subjectInWords } from './subjects.ts';
 import type { CallNote } from './call-notes.ts';
 
 /** JSON spends at most six bytes on a character, so this much text fits the server's 10 MiB. */

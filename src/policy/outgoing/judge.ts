@@ -1,9 +1,10 @@
-import { CONTEXT } from '../../core/consent/asks.ts';
 import { denial, MAX_JUDGED_CHARS } from '../../core/consent/decisions.ts';
 import type { EventOf, Subject } from '../../core/events.ts';
 import type { Call } from '../../qwen/requests/formats.ts';
 import type { Passage } from '../../qwen/requests/passages.ts';
 import { isSearch, linesOfSearch } from '../../qwen/requests/search.ts';
+import { attachedNameOf } from '../../qwen/scratch.ts';
+import { CONTEXT } from '../../wire/policy-names.ts';
 import { newEvaluationId } from '../evaluation.ts';
 import type { Gate } from '../gate.ts';
 import { FileRules, type FileParts } from './files.ts';
@@ -103,8 +104,10 @@ export class Judge {
     return 'reason' in decision ? decision.reason : undefined;
   }
 
-  private async file(call: Call, text: string | undefined): Promise<string | undefined> {
-    const path = String(call.input.file_path);
+  /** An attachment is judged as a file of that name in the workspace, since its place is only our choice. */
+  private async file(given: Call, text: string | undefined): Promise<string | undefined> {
+    const path = attachedNameOf(String(given.input.file_path)) ?? String(given.input.file_path);
+    const call = { ...given, input: { file_path: path } };
     const reason = (await this.files.refusalOf(path, this.signal)) ?? (text && (await this.refusalOf(call, text)));
     if (reason === undefined) return undefined;
     this.record(call, reason, [path]);

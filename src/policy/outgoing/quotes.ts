@@ -1,31 +1,39 @@
-// For a title, a summary or a classifier, qwen runs its history together and cuts it anywhere. That history still
-// has what was withheld, and the policy cannot tell from such a text where each part came from.
+// For a title or the label of a step, qwen runs its history together and cuts it anywhere. That history still has
+// what was withheld, and the policy cannot tell from such a text where each part came from.
 
-const PIECE_CHARS = 12;
-const SHORTEST_LINE_CHARS = 4;
+/** Anything shorter would be found in every text. */
+const SHORTEST_CHARS = 4;
 const IN_ITS_PLACE = '[withheld]';
+/** qwen keeps the end of a history, so a quote can begin with a line. It marks the cut where it keeps the start. */
+const CUTS = /(\n|\.\.\.|…)/;
 
-/** Marks each stretch of `text` that has a whole piece of `line`, for as far as the two agree. */
-function markQuotes(text: string, line: string, marks: Uint8Array): void {
-  for (let next = 0; next < line.length; next += PIECE_CHARS) {
-    const start = Math.max(0, Math.min(next, line.length - PIECE_CHARS));
-    const piece = line.slice(start, start + PIECE_CHARS);
-    for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + piece.length)) {
-      const agrees = (offset: number) =>
-        line[start + offset] !== undefined && !marks[at + offset] && line[start + offset] === text[at + offset];
-      let [before, after] = [0, piece.length];
-      while (agrees(before - 1)) before--;
-      while (agrees(after)) after++;
-      marks.fill(1, at + before, at + after);
-    }
-  }
+/** The length of the longest end of `first` with which `second` starts, or 0 if that is too short to count. */
+function overlapOf(first: string, second: string): number {
+  const start = second.slice(0, SHORTEST_CHARS);
+  if (start.length < SHORTEST_CHARS) return 0;
+  for (let at = first.indexOf(start); at >= 0; at = first.indexOf(start, at + 1))
+    if (second.startsWith(first.slice(at))) return first.length - at;
+  return 0;
 }
 
-/** `text` without what it quotes of the `withheld` texts. */
+/** `stretch` lies between two cuts, so it can be the middle of `line`, begin with its end, or end with its start. */
+function withoutRemnants(stretch: string, line: string): string {
+  if (stretch.length >= SHORTEST_CHARS && line.includes(stretch)) return IN_ITS_PLACE;
+  const atStart = overlapOf(line, stretch);
+  const rest = atStart ? IN_ITS_PLACE + stretch.slice(atStart) : stretch;
+  const atEnd = overlapOf(rest, line);
+  return atEnd ? rest.slice(0, -atEnd) + IN_ITS_PLACE : rest;
+}
+
+/** `text` without the lines of the `withheld` texts, whether they are whole, cut, or escaped as in JSON. */
 export function withoutQuotes(text: string, withheld: string[]): string {
-  const marks = new Uint8Array(text.length);
-  for (const line of new Set(withheld.flatMap((one) => one.split('\n').map((line) => line.trim()))))
-    if (line.length >= SHORTEST_LINE_CHARS) markQuotes(text, line, marks);
-  if (!marks.includes(1)) return text;
-  return text.replaceAll(/[^]/g, (char, at: number) => (!marks[at] ? char : marks[at - 1] ? '' : IN_ITS_PLACE));
+  const plain = withheld.flatMap((one) => one.split('\n').map((line) => line.trim()));
+  const lines = [...new Set(plain.flatMap((line) => [line, JSON.stringify(line).slice(1, -1)]))]
+    .filter((line) => line.length >= SHORTEST_CHARS)
+    .sort((a, b) => b.length - a.length);
+  return lines
+    .reduce((left, line) => left.replaceAll(line, IN_ITS_PLACE), text)
+    .split(CUTS)
+    .map((stretch, index) => (index % 2 === 0 ? lines.reduce(withoutRemnants, stretch) : stretch))
+    .join('');
 }

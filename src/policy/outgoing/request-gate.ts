@@ -2,15 +2,18 @@ import { pollFor } from '../../base/timing.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Decision, GateRequest, PolicyMode } from '../../core/consent/decisions.ts';
 import { mayJoin } from '../../core/queue/joining.ts';
+import { lastWords } from '../../core/turn/replies.ts';
 import type { RequestRuling } from '../../qwen/inside/contract.ts';
 import { readRequest } from '../../qwen/requests/formats.ts';
-import { isStockSpeaker, passagesOf, speakerOf, type Passage } from '../../qwen/requests/passages.ts';
+import { isStockSpeaker, labelsStep, passagesOf, speakerOf, type Passage } from '../../qwen/requests/passages.ts';
 import { HookJudged } from './hook-judged.ts';
 import { forEach, Judge, type JudgeParts } from './judge.ts';
 import { withoutQuotes } from './quotes.ts';
 import { keyOf, Verdicts, type Outcome } from './verdicts.ts';
 import { Waits } from './waits.ts';
 
+const UNREADABLE = 'Denied by policy: omni-qwen cannot read this request. `omni-qwen doctor --probe` tells more.';
+const KEPT_MESSAGES = 20;
 const NOT_SENT = 'Declined by the user: the policy could not be checked, so omni-qwen did not send this request.';
 
 interface Parts extends Omit<JudgeParts, 'verdicts' | 'record'> {
@@ -34,13 +37,21 @@ export class RequestGate {
   private readonly hookJudged = new HookJudged();
   /** The keys that some request is having judged. */
   private readonly judging = new Set<string>();
-  /** The system prompt with which the user's own messages went out. */
+  /** The ends of the latest messages in the transcript, and the system prompt with which the first went out. */
+  private messages: (string | undefined)[];
   private speaker: string | undefined;
+  /** Whether the main agent may have results that have not yet come here in its own request. */
+  private awaitsResults = true;
 
   constructor(private readonly parts: Parts) {
     this.waits = new Waits(parts);
     const { ledger } = parts;
     this.verdicts = new Verdicts(ledger.bridge.verdicts, (error) => parts.problem(error));
+    this.messages = [ledger.state.turn?.prompt];
+    ledger.on('recorded', (events) => {
+      const added = events.flatMap((event) => (event.type === 'user_message' ? lastWords(event.text) : []));
+      this.messages = [...this.messages, ...added].slice(-KEPT_MESSAGES);
+    });
     // Not every build runs its prompt hook on a message that joins a turn.
     ledger.on('recorded', (events) => {
       if (!events.some(({ type }) => type === 'input_submitted')) return;
@@ -52,6 +63,7 @@ export class RequestGate {
   /** Call with the decision on each hook. A denied prompt can come back in a history that is rebuilt for a fork. */
   noteHook(request: GateRequest, decision: Decision): void {
     this.hookJudged.note(request, decision);
+    this.awaitsResults ||= request.moment === 'result' && request.caller === 'main';
     const text = request.moment === 'prompt' && String(request.subject.input.text).trim();
     if (text && decision.action === 'deny' && !this.verdicts.find(keyOf({ text }), { kind: 'context' }))
       this.verdicts.keep(keyOf({ text }), {}, { instead: decision.reason });
@@ -60,10 +72,12 @@ export class RequestGate {
   /** Resolves once every text in the body has a verdict. `signal` aborts when qwen gives the request up. */
   async rule(body: string, signal: AbortSignal): Promise<RequestRuling> {
     const request = readRequest(body);
+    if (!request) return { refusal: UNREADABLE };
     // Patterns cannot read a picture, but a rule can name its file.
     const all = passagesOf(request).filter(({ isMedia, kind }) => !isMedia || kind === 'file');
     const outgoing: Outgoing = { passages: new Map(), outcomes: new Map() };
-    const isConversation = this.isConversation(all);
+    const isConversation = this.isConversation(all, request.hasTools);
+    if (labelsStep(speakerOf(all))) await pollFor(() => !this.awaitsResults, { signal });
     const keys = all.map((given) => {
       const passage = isConversation ? given : this.asideOf(given, request.hasTools);
       const key = keyOf(passage);
@@ -71,6 +85,7 @@ export class RequestGate {
       return key;
     });
     if (this.takeKnown(outgoing) && !(await this.settle(outgoing, signal))) return { refusal: NOT_SENT };
+    if (isConversation && all.some(({ kind, occasion }) => kind === 'result' && occasion)) this.awaitsResults = false;
 
     let isChanged = false;
     for (const [index, passage] of all.entries()) {
@@ -83,18 +98,21 @@ export class RequestGate {
     return isChanged ? { body: request.serialize() } : {};
   }
 
-  private isConversation(passages: Passage[]): boolean {
-    const speaker = speakerOf(passages);
-    if (isStockSpeaker(speaker) || speaker === this.speaker) return true;
-    const last = passages.findLast(({ kind, occasion, isQuery }) => kind === 'bare' && occasion && !isQuery);
-    const isTheUsers = last !== undefined && this.hookJudged.coverageOf(last).rest.length === 0;
-    if (isTheUsers) this.speaker = speaker;
-    return isTheUsers;
+  private isMessage({ kind, text }: Passage): boolean {
+    return kind === 'bare' && this.messages.includes(lastWords(text));
   }
 
-  /** In a request of a sub-agent or of one of qwen's helpers, a new text without a mark is no person's. */
+  /** The user can give qwen another system prompt. */
+  private isConversation(passages: Passage[], hasTools: boolean): boolean {
+    const speaker = speakerOf(passages);
+    const isTheUsers = () => hasTools && passages.some((passage) => passage.occasion && this.isMessage(passage));
+    if (this.speaker === undefined && isTheUsers()) this.speaker = speaker;
+    return isStockSpeaker(speaker) || speaker === this.speaker;
+  }
+
+  /** In a request of a sub-agent or of one of qwen's helpers, a text without a mark is no person's, unless the transcript has it. */
   private asideOf(passage: Passage, hasTools: boolean): Passage {
-    if (passage.kind !== 'bare' || passage.isQuery) return passage;
+    if (passage.kind !== 'bare' || passage.isQuery || this.isMessage(passage)) return passage;
     const isKnown = hasTools || this.verdicts.find(keyOf(passage), { kind: 'context' });
     return {
       ...passage,

@@ -44,6 +44,7 @@ export class Judge {
   /** It withholds only what no hook can, so that a hook which qwen ignores is still found out. */
   readonly requestRoute: Route = (body) => {
     const request = readRequest(body);
+    if (!request) return Promise.resolve({ refusal: 'The probe cannot read this request.' });
     const isDenied = ({ kind, text, call }: Passage) =>
       (kind === 'result' && text.includes(MARKS.unhooked)) ||
       (kind === 'file' && String(call?.input.file_path).includes(MARKS.unhooked));

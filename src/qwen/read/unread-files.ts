@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { excerpt } from '../../base/text.ts';
 import type { EventOf } from '../../core/events.ts';
+import { attachedNameOf } from '../scratch.ts';
 
 const HEADING = /^\nContent from (.+):\n$/;
-/** What `saveAttachments` puts before a file's own name. */
-const SAVED_AS = /^[\da-f]{8}-\d+-/;
 
 /** What qwen 0.24.4 gives the model in place of a file, and the cause and the way out for the person who sent it. */
 const STAND_INS: [RegExp, string][] = [
@@ -32,7 +31,7 @@ export function unreadFiles(parts: { text?: string }[]): EventOf<'notice'>[] {
     const path = HEADING.exec(heading)?.[1];
     const content = parts[index + 1]?.text ?? '';
     const standIn = path && STAND_INS.find(([pattern]) => pattern.test(content));
-    return standIn ? { name: basename(path).replace(SAVED_AS, ''), cause: content.replace(...standIn) } : [];
+    return standIn ? { name: attachedNameOf(path) ?? basename(path), cause: content.replace(...standIn) } : [];
   });
   const title = excerpt(`The model did not get ${files.map(({ name }) => name).join(', ')}`, 200);
   const text = files.map(({ name, cause }) => `${name}: ${excerpt(cause, 400)}`).join('\n');

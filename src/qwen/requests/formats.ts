@@ -41,6 +41,7 @@ const WRAPPER_TOOL = 'tool_call';
 const isJson = (value: unknown): value is Json => typeof value === 'object' && value !== null;
 const listOf = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isJson) : []);
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
+const Body = z.record(z.string(), z.unknown());
 const WrappedCall = z.object({ name: z.string(), arguments: ToolInput.catch({}) });
 
 /** The part that has `text` in the place of this one, if this one is no text. */
@@ -121,9 +122,10 @@ class History {
   }
 }
 
-/** In a request of no known shape, every text counts as `setup`. Throws if the body is no JSON. */
-export function readRequest(text: string): ModelRequest {
-  const body = z.record(z.string(), z.unknown()).parse(JSON.parse(text));
+/** In a request of no known shape, every text counts as `setup`. Undefined if the body is no JSON object. */
+export function readRequest(text: string): ModelRequest | undefined {
+  const body = parseJson(Body, text);
+  if (!body) return undefined;
   const items = listOf(body.messages ?? body.input ?? body.contents);
   const history = new History();
   for (const item of items) history.add(item);

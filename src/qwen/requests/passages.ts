@@ -155,4 +155,6 @@ export function passagesOf({ messages }: ModelRequest): Passage[] {
 
 /** The start of a request's system prompt, which tells the conversation from a sub-agent or one of qwen's helpers. */
 export const speakerOf = ([first]: Passage[]) => first?.text.slice(0, 100) ?? '';
+/** qwen asks for a step's label, from the start of its results, while the conversation's request with them is made. */
+export const labelsStep = (speaker: string) => speaker.startsWith('Write a short summary label');
 export const isStockSpeaker = (speaker: string) => speaker.startsWith('You are Qwen Code');

@@ -8,7 +8,7 @@ import Database from 'libsql';
 import { request, WebSocket } from 'undici';
 import { ownServer, serverFile, serverPids } from '../../support/built-in.js';
 import { calls, shell } from '../../support/model.js';
-import { until } from '../../support/wait.js';
+import { gate, until } from '../../support/wait.js';
 import { webSession } from '../../support/web.js';
 import { createWorld, NO_SERVER, readFile, worldFor, writeFile } from '../../support/world.js';
 
@@ -87,16 +87,23 @@ describe('with no server named', () => {
     writeFile(rulesOf(world), '- tool: run_shell_command\n  pattern: touch\n  action: deny\n  reason: No touching.\n');
     assert.match(await outputOf('denied'), /No touching/);
 
+    const broken = gate();
+    const word = world.model.script({ say: [broken], ...calls(shell('touch broken')) });
+    await web.send(word);
+    await until(() => world.model.asked(word).length > 0);
     writeFile(rulesOf(world), '- tool: Bash\n  action: denny\n');
-    const word = world.model.script(calls(shell('touch broken')));
-    await assert.rejects(web.send(word), /policies\.yaml:2/);
-    await session.tui.submit(word);
-    assert.match((await session.turnOver(word)).find(({ type }) => type === 'tool_result').output, /policies\.yaml:2/);
+    broken.open();
+    await assert.rejects(web.send('more'), /policies\.yaml:2/);
+    assert.match(
+      (await until(() => session.journal('tool_result').find(({ output }) => /checked/.test(output)))).output,
+      /policies\.yaml:2/,
+    );
     assert.equal(readFile(join(world.workspace, 'broken')), undefined);
     const { exitCode, stderr } = await world.cli(['--detach']);
     assert.equal(exitCode, 1);
     assert.match(stderr, /policies\.yaml:2: action/);
     writeFile(rulesOf(world), '');
+    await session.turnOver(word);
   });
 
   test('a denial without a reason refuses a web message, and a dead rule is shown wherever rules are read', async () => {

@@ -334,7 +334,7 @@ test(`${TURNS} turns reach the server once and in order, whatever fails (seed ${
   assert.ok(others.length - copies.length <= (chaos.counts['web message sent again'] ?? 0), others.join('\n'));
 
   const total = (field) =>
-    world.model.requests.reduce((sum, { step }) => sum + step.usage[field], world.sideTokens(field));
+    world.model.requests.reduce((sum, { step }) => sum + step.usage[field], world.sideTokens(field, chaos.session));
   await eventually(async () => {
     const { usage_by_model, status, pending_elicitations } = await web.snapshot();
     const { input_tokens, cache_read_input_tokens, output_tokens } = usage_by_model[MODEL];

@@ -227,5 +227,8 @@ test('a killed tmux loses nothing, and the usage of the whole session is exact',
   assert.deepEqual(await session.web.lines(lines[0]), [...lines, 'error: qwen_crashed']);
   const { status, undelivered, usage } = await session.status();
   assert.deepEqual([status, undelivered], ['crashed', 0]);
-  assert.equal(usage.output_tokens, world.model.requests.length * CALL_USAGE.output + world.sideTokens('output'));
+  assert.equal(
+    usage.output_tokens,
+    world.model.requests.length * CALL_USAGE.output + world.sideTokens('output', session),
+  );
 });

@@ -83,15 +83,24 @@ describe('a question that waits', { concurrency: true }, () => {
       });
     }
 
-    await t.test('an unanswered prompt, also after a crash', async () => {
+    await t.test('an unanswered prompt', async () => {
       await tui.submit(MARKS.askPrompt);
       await until(() => session.peek().pending_approvals.length === 1);
-      await crashDaemon(session);
       await until(() => session.verdictsOf(MARKS.askPrompt).includes('deny by policy'), PAST_THE_LIMIT);
       assert.equal((await session.turnOver(MARKS.askPrompt)).at(-1).outcome, 'denied');
       await web.awaitCards(0);
       await session.ask('carry on');
       assert.ok(!JSON.stringify(model.requests).includes(MARKS.askPrompt));
+    });
+
+    await t.test('a prompt whose question outlasts a crash', async () => {
+      await tui.submit(`crash ${MARKS.askPrompt}`);
+      const [card] = await web.awaitCards();
+      await crashDaemon(session);
+      await until(async () => /a policy asks/.test(await tui.format('#{@state}')));
+      await web.answer(card, 'cancel');
+      await session.turnOver('crash');
+      assert.ok(!model.bodies.some((body) => body.includes(MARKS.askPrompt)));
     });
   });
 

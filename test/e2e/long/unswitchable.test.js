@@ -93,7 +93,7 @@ describe('with settings, hooks and a .env that work against the gate', () => {
     }
   }
 
-  test("a failed tool's output is evaluated, and qwen passes it on whatever the verdict", async () => {
+  test("a failed tool's output is withheld, though no hook can replace it", async () => {
     writeFile(join(world.workspace, 'leaky'), MARKS.denyResult);
     const word = model.script(calls(shell('cat leaky; exit 3')));
     const events = await session.ask(word);
@@ -102,7 +102,7 @@ describe('with settings, hooks and a .env that work against the gate', () => {
       verdicts.map(({ verdict }) => verdict),
       ['deny'],
     );
-    assert.ok(model.told(word).includes(MARKS.denyResult));
+    assert.match(model.told(word), /^Denied by policy/);
   });
 });
 

@@ -81,3 +81,16 @@ test('ask_on_os_tools asks about shell, file and search tools', async (t) => {
     assert.match(lastResult(), found);
   }
 });
+
+test('a search and an @file cost no call and raise no card where no policy can name a path', async (t) => {
+  for (const name of ['one', 'two']) writeFile(pathOf(`found/${name}.txt`), `needle ${name}`);
+  await install(t, 'safety.ask_on_os_tools');
+  await runAnswering(tool('grep_search', { pattern: 'needle', path: pathOf('found') }), 'accept');
+  assert.match(lastResult(), /needle one/);
+  await session.ask('look at @found/two.txt');
+  assert.match(textOf(world.model.requests.at(-1).messages.at(-1)), /needle two/);
+  assert.deepEqual(
+    session.journal('policy_verdict').filter(({ files }) => files),
+    [],
+  );
+});

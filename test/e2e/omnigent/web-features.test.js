@@ -261,7 +261,7 @@ test("sub-agents' work shows under their names, and their tokens count once", as
     const used = Object.values((await session.web.snapshot()).usage_by_model).map((model) => model.output_tokens);
     const said = world.model.requests.map(({ step }) => step.usage?.output ?? 50);
     const sum = (numbers) => numbers.reduce((a, b) => a + b);
-    assert.equal(sum(used), sum(said) + world.sideTokens('output'));
+    assert.equal(sum(used), sum(said) + world.sideTokens('output', session));
   });
   await page.getByText('Count – the files #2').first().waitFor();
   await snap(page, 'sub-agents');

@@ -4,6 +4,7 @@ import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { certificateFor, startForwardProxy } from '../../support/forward-proxies.js';
 import { OTHER_FORMATS } from '../../support/model-formats.js';
+import { calls, shell } from '../../support/model.js';
 import { DENY_REASON } from '../../support/policies.js';
 import { SUGGESTION } from '../../support/side-calls.js';
 import { IS_RELEASE, RELEASE_ONLY } from '../../support/suite.js';
@@ -37,7 +38,8 @@ for (const [index, [name, format]] of Object.entries(FORMATS).entries()) {
 
         // It comes first, because a prompt cuts off a suggestion, whose cost is then never told.
         await t.test('every call is counted, also those that qwen does not record', async () => {
-          await session.ask('hello');
+          // qwen suggests nothing before the second reply.
+          await session.ask(model.script(calls(shell('true'))));
           await session.tui.sees(SUGGESTION);
           await BASIC_WAYS['a side question'](plotOf(world, session, 'first'));
           await eventually(() => {
@@ -66,7 +68,7 @@ for (const [index, [name, format]] of Object.entries(FORMATS).entries()) {
         }
 
         await t.test("only qwen's own calls and a sub-agent's count as side calls", () =>
-          assert.equal(session.journal('usage').filter(({ side }) => !side).length, 15),
+          assert.equal(session.journal('usage').filter(({ side }) => !side).length, 16),
         );
         if (asked) assert.ok(asked.some(({ to }) => to === 'model.test:443'));
       },

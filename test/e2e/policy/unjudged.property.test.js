@@ -1,3 +1,4 @@
+// Runs: more on built-in, release on built-in with main, release on omnigent, release on omnigent with main.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
@@ -59,7 +60,8 @@ async function plantInOrder(t, steps) {
     'The rest of QWEN.md is lost.',
   );
   const sides = new Set(world.model.sideRequests.map(({ side }) => side));
-  for (const side of ['suggestion', 'memory', 'title']) assert.ok(sides.has(side), `qwen made no call for a ${side}`);
+  for (const side of ['suggestion', 'memory', 'title', 'label'])
+    assert.ok(sides.has(side), `qwen made no call for a ${side}`);
   await world.endProcesses();
 }
 

@@ -55,8 +55,9 @@ test('a resume delivers the tail once, keeps the totals, and gives the model the
   const history = world.model.asked('after the upgrade')[0].messages.map(textOf).join('\n');
   assert.match(history, /We greeted in Zürich[^]*You said: after the checkpoint[^]*You said: the undelivered tail/);
   await eventually(async () => {
-    const { title, usage } = await user.json('status', rich);
-    const added = 50 + world.sideTokens('output', join(user.folder, 'qwen'));
+    const view = await user.json('status', rich);
+    const { title, usage } = view;
+    const added = 50 + world.sideTokens('output', world.session(view), join(user.folder, 'qwen'));
     assert.deepEqual(
       [title, usage.output_tokens],
       ['The rich session', viewIn(expected.ls, rich).usage.output_tokens + added],

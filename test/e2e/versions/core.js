@@ -89,7 +89,9 @@ row('Token usage', () =>
     const used = (await web.snapshot()).usage_by_model[MODEL];
     assert.deepEqual(
       [used.input_tokens + used.cache_read_input_tokens, used.cache_read_input_tokens, used.output_tokens],
-      ['input', 'cached', 'output'].map((field) => CALL_USAGE[field] * model.requests.length + world.sideTokens(field)),
+      ['input', 'cached', 'output'].map(
+        (field) => CALL_USAGE[field] * model.requests.length + world.sideTokens(field, session),
+      ),
     );
   }),
 );

@@ -22,9 +22,14 @@ const COMMANDS = {
 const worlds = [];
 
 /** A machine that lasts until `closeWorlds`. omni-qwen finds qwen on PATH there, as the others do. */
-export async function newWorld(server, env) {
+export async function newWorld(server, env, settings) {
   const PATH = `${dirname(QWEN)}${delimiter}${process.env.PATH}`;
-  const world = await createWorld({ server, stockQwen: true, env: { PATH, OMNIGENT_QWEN_PATH: undefined, ...env } });
+  const world = await createWorld({
+    server,
+    settings,
+    stockQwen: true,
+    env: { PATH, OMNIGENT_QWEN_PATH: undefined, ...env },
+  });
   shareModelWithHost(world);
   worlds.push(world);
   return world;

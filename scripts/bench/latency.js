@@ -11,16 +11,8 @@ const THINK_MS = 300;
 const REST_MS = 1000;
 const QWEN_POLL_MS = 500;
 
-/** From the look at qwen's screen until qwen has acted on the message. A `!` in this time makes it a shell command. */
-function handOverTimes({ journal }) {
-  const taken = journal('user_message');
-  return journal('input_submitted').map(
-    ({ input_id, at }) => Date.parse(taken.find((message) => message.input_id === input_id).at) - Date.parse(at),
-  );
-}
-
 async function timesOf(server, name, scaled) {
-  const { world, web, id } = await warmSession(server, name);
+  const { world, web } = await warmSession(server, name);
   const arrivals = [];
   const live = await web.listen((event) => arrivals.push({ at: performance.now(), event }));
   const arrival = async (fits) => (await until(() => arrivals.find(({ event }) => fits(event)))).at;
@@ -52,10 +44,8 @@ async function timesOf(server, name, scaled) {
   const long = await turns(5, { more: slowWords });
   const asking = await turns(15, { calls: [shell('touch file')] });
   live.close();
-  const windows = name === OURS ? handOverTimes(world.session(await world.json(['status', id]))) : [];
   await closeWorlds();
   return {
-    windows,
     firstWord: between(long, 'spoken', 'shown'),
     shortReply: between(short, 'spoken', 'shown'),
     storedReply: between(short, 'spoken', 'stored'),
@@ -74,12 +64,5 @@ export async function measure({ server, scaled }) {
     row('storedReply', 'The same, until it is stored', 0.6),
     row('card', 'Tool call, model to approval card', 0.5),
     row('message', 'Web message to the model', 0.6),
-    {
-      name: 'The longest `!` window',
-      unit: 'ms',
-      ours: Math.max(...ours.windows),
-      base: median(ours.windows),
-      against: 'the median one',
-    },
   ];
 }

@@ -11,6 +11,7 @@ const MEASURES = [
   'latency',
   'approvals',
   'gate',
+  'request',
   'footprint',
   'status',
   'drain',

@@ -5,6 +5,7 @@ import { Ledger } from '../../src/bridge/ledger.ts';
 import { Gate } from '../../src/policy/gate.ts';
 import { withoutQuotes } from '../../src/policy/outgoing/quotes.ts';
 import { RequestGate } from '../../src/policy/outgoing/request-gate.ts';
+import { edited } from '../../src/qwen/inside/requests.ts';
 import { scratchBridge } from '../bridge/scratch.js';
 
 const SYSTEM = { role: 'system', content: 'You are Qwen Code.\n\nBe brief.' };
@@ -38,8 +39,8 @@ function gateRig(t, denies) {
   rig.restart = () => (rig.requests = new RequestGate({ ...parts, gate }));
   rig.send = async (...messages) => {
     const given = JSON.stringify({ messages, tools: rig.tools });
-    const { body = given } = await rig.requests.rule(given, new AbortController().signal);
-    return JSON.parse(body).messages.map(({ content }) => content);
+    const { edits } = await rig.requests.rule(given, new AbortController().signal);
+    return JSON.parse(edited(given, edits)).messages.map(({ content }) => content);
   };
   rig.restart();
   return rig;

@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import fc from 'fast-check';
+import { Histories } from '../../src/qwen/inside/histories.ts';
+import { edited } from '../../src/qwen/inside/requests.ts';
 import { readRequest } from '../../src/qwen/requests/formats.ts';
 import { passagesOf } from '../../src/qwen/requests/passages.ts';
 import { linesOfSearch } from '../../src/qwen/requests/search.ts';
@@ -95,7 +98,7 @@ for (const [format, body] of Object.entries(BODIES)) {
     assert.deepEqual([passage.call.tool, passage.call.input, others], ['mcp__mail__read', { box: 'in' }, []]);
     passage.replace('$& no');
     assert.equal(
-      request.serialize(),
+      edited(JSON.stringify(body), request.ruling().edits),
       JSON.stringify(body).replace('"mail"', () => '"$& no"'),
     );
   });
@@ -107,7 +110,9 @@ test('a picture from a file gives way to a text', () => {
   passagesOf(request)
     .find(({ kind }) => kind === 'file')
     .replace('no');
-  assert.deepEqual(JSON.parse(request.serialize()).messages[0].content.at(-1), { type: 'text', text: 'no' });
+  assert.deepEqual(request.ruling().edits, [
+    { path: ['messages', '0', 'content', '2'], value: { type: 'text', text: 'no' } },
+  ]);
 });
 
 test('no text is overlooked in a field or a shape that is not known', () => {
@@ -143,4 +148,36 @@ test("each format's counts give the same tokens", () => {
     { promptTokenCount: 10, cachedContentTokenCount: 4, candidatesTokenCount: 1, thoughtsTokenCount: 2 },
   ])
     assert.deepEqual(ResponseUsage.parse(usage), { input_tokens: 10, cached_tokens: 4, output_tokens: 3 });
+});
+
+test('a request comes out the same when the daemon is shown only what is new in it', async () => {
+  const shownLengths = [];
+  function rule(body) {
+    shownLengths.push(body.length);
+    const request = readRequest(body);
+    for (const passage of passagesOf(request)) if (passage.text.includes('no')) passage.replace('withheld');
+    return Promise.resolve(request.ruling());
+  }
+  const message = fc.record({
+    role: fc.constantFrom('user', 'assistant', 'tool'),
+    content: fc.constantFrom('no', 'yes', '"😀",0,'),
+  });
+  const step = fc.record({ dropped: fc.constantFrom(0, 0, 1, 5), added: fc.array(message, { maxLength: 4 }) });
+  const holds = async (steps) => {
+    const histories = new Histories();
+    let messages = [];
+    for (const { dropped, added } of steps) {
+      messages = [...messages.slice(0, Math.max(0, messages.length - dropped)), ...added];
+      const body = JSON.stringify({ model: 'm', messages, tools: [{ description: 'no' }] });
+      assert.equal(edited(body, (await histories.rule(body, rule)).edits), edited(body, (await rule(body)).edits));
+    }
+  };
+  await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 20 }), holds), { seed: 7 });
+
+  const histories = new Histories();
+  const long = JSON.stringify({
+    messages: ['', 'x'.repeat(1e5), '', ''].map((content, at) => ({ role: at === 2 ? 'assistant' : 'user', content })),
+  });
+  for (const body of [long, long]) await histories.rule(body, rule);
+  assert.ok(shownLengths.at(-1) < 200);
 });

@@ -87,15 +87,12 @@ export class RequestGate {
     if (this.takeKnown(outgoing) && !(await this.settle(outgoing, signal))) return { refusal: NOT_SENT };
     if (isConversation && all.some(({ kind, occasion }) => kind === 'result' && occasion)) this.awaitsResults = false;
 
-    let isChanged = false;
     for (const [index, passage] of all.entries()) {
       const key = keys[index] ?? '';
       const text = outgoing.outcomes.get(key)?.instead ?? outgoing.passages.get(key)?.text ?? '';
-      if (text === passage.text) continue;
-      passage.replace(text);
-      isChanged = true;
+      if (text !== passage.text) passage.replace(text);
     }
-    return isChanged ? { body: request.serialize() } : {};
+    return request.ruling();
   }
 
   private isMessage({ kind, text }: Passage): boolean {

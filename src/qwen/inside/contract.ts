@@ -28,10 +28,25 @@ export interface GuardSetup {
   hasPolicy: boolean;
 }
 
-/** The daemon's reply to a request for the model: a `body` to send in its place, a `refusal`, or neither. */
+/** Puts `value` at a place in a request's JSON. */
+export interface RequestEdit {
+  path: string[];
+  value: unknown;
+}
+
+/** The daemon's reply to a request for the model. With nothing set, that leaves as it is. */
 export interface RequestRuling {
-  body?: string;
+  edits?: RequestEdit[];
   refusal?: string;
+  settled?: Settled;
+}
+
+/** The `count` messages after the first in `list`, on which no later text depends, and their place in the JSON. */
+export interface Settled {
+  list: string;
+  count: number;
+  from: number;
+  to: number;
 }
 
 /** What a model's response said of its cost, in its provider's words. The guard leaves a file for each. */

@@ -1,7 +1,7 @@
 // All that qwen sends to a model goes through a `fetch`: Node's own, or that of an undici which qwen has bundled.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
-import type { RequestRuling } from './contract.ts';
+import type { RequestEdit, RequestRuling } from './contract.ts';
 
 type Fetch = typeof fetch;
 
@@ -49,15 +49,25 @@ export class ModelRequests {
   }
 
   private async pass(given: string, init: RequestInit, send: (init: RequestInit) => Promise<Response>) {
-    const { body, refusal } = (await this.parts.rule?.(given, init.signal ?? undefined)) ?? {};
+    const { edits = [], refusal } = (await this.parts.rule?.(given, init.signal ?? undefined)) ?? {};
     if (refusal) return Response.json({ error: { message: refusal } }, { status: 400 });
     const pass = { isOpen: true };
     try {
-      return this.parts.meter(await this.passing.run(pass, send, body === undefined ? init : withBody(init, body)));
+      return this.parts.meter(
+        await this.passing.run(pass, send, edits.length > 0 ? withBody(init, edited(given, edits)) : init),
+      );
     } finally {
       pass.isOpen = false;
     }
   }
+}
+
+export function edited(json: string, edits: RequestEdit[]): string {
+  type Json = Record<string, unknown>;
+  const body = JSON.parse(json) as Json;
+  for (const { path, value } of edits)
+    path.slice(0, -1).reduce((owner, key) => owner[key] as Json, body)[path.at(-1) ?? ''] = value;
+  return JSON.stringify(body);
 }
 
 function withBody(init: RequestInit, body: string): RequestInit {

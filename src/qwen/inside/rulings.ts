@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestRuling } from './contract.ts';
 import { askDaemon } from './control.ts';
+import { Histories } from './histories.ts';
 
 const RETRY_MS = 200;
 const TELL_AFTER_TRIES = 10;
@@ -11,6 +12,7 @@ const SHORTEST_LIMIT_MS = 1000;
 /** Gets the daemon's ruling on a request, however long that takes. */
 export class Rulings {
   private newestLimit: NodeJS.Timeout | undefined;
+  private readonly histories = new Histories();
 
   constructor(private readonly socket: string) {}
 
@@ -30,6 +32,14 @@ export class Rulings {
   readonly rule = async (body: string, signal: AbortSignal | undefined): Promise<RequestRuling> => {
     const limit = this.newestLimit;
     const postponing = setInterval(() => limit?.refresh(), SHORTEST_LIMIT_MS / 2);
+    try {
+      return await this.histories.rule(body, (shown) => this.ask(shown, signal));
+    } finally {
+      clearInterval(postponing);
+    }
+  };
+
+  private async ask(body: string, signal: AbortSignal | undefined): Promise<RequestRuling> {
     let tries = 0;
     try {
       for (; ; await sleep(RETRY_MS)) {
@@ -39,10 +49,9 @@ export class Rulings {
         if (++tries === TELL_AFTER_TRIES) showAbsence("qwen waits for omni-qwen's daemon · ");
       }
     } finally {
-      clearInterval(postponing);
       if (tries >= TELL_AFTER_TRIES) showAbsence('');
     }
-  };
+  }
 }
 
 /** The status line is otherwise the daemon's to write. */

@@ -50,7 +50,7 @@ export class Judge {
       (kind === 'file' && String(call?.input.file_path).includes(MARKS.unhooked));
     const denied = passagesOf(request).filter(isDenied);
     for (const passage of denied) passage.replace(Judge.reasonFor(`a request's ${passage.kind}`));
-    return Promise.resolve(denied.length > 0 ? { body: request.serialize() } : {});
+    return Promise.resolve(request.ruling());
   };
 }
 

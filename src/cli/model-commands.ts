@@ -37,7 +37,7 @@ export async function refuseModel(name: string): Promise<void> {
   // A command with a state folder of its own, as in a test, cannot reach the user's sessions.
   const isOfOurSession = (dir?: string) => dir && isWithin(destinationOf(dir), destinationOf(stateRoot(env)));
   const dir = [env[MODEL_OF], ...inheritedMarks()].find(isOfOurSession);
-  if (!dir || (await import('../config/user-config.ts')).readUserConfig(env).model_may_steer) return;
+  if (!dir) return;
   const [{ Bridge }, { callDaemon }] = await Promise.all([
     import('../bridge/bridge.ts'),
     import('../lifecycle/steer/daemon-call.ts'),

@@ -1,5 +1,5 @@
 import { awaitsChildren } from './children.ts';
-import { openQuestions } from './consent/asks.ts';
+import { MODEL_REQUEST, openQuestions } from './consent/asks.ts';
 import { hasCrashed, type SessionState } from './state.ts';
 import type { Status } from './values.ts';
 
@@ -17,7 +17,9 @@ export function activityOf(state: SessionState, terminalWait: string | null, pol
   if (state.end) return { status: hasCrashed(state) ? 'crashed' : 'ended', waitingOn: null };
   if (terminalWait) return { status: 'needs_input', waitingOn: terminalWait };
   const [question] = openQuestions(state);
-  if (question) return { status: 'needs_input', waitingOn: `an approval of ${question.tool}`, hasCard: true };
+  const asked =
+    question?.tool === MODEL_REQUEST ? `an unchecked text for the model. ${question.reason}` : question?.tool;
+  if (asked) return { status: 'needs_input', waitingOn: `an approval of ${asked}`, hasCard: true };
   if (!state.ready) return { status: 'starting', waitingOn: null };
   if (policyWait) return { status: 'running', waitingOn: policyWait, isRetrying: true };
   if (state.turn?.stage === 'errored' && !state.turn.ending) {

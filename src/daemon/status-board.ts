@@ -123,8 +123,12 @@ export class StatusBoard {
   private policyWords(): string | undefined {
     const { gate, requests } = this.policy;
     const { held } = gate;
-    if (held) return `${held.onServer ? 'a policy asks on the web:' : 'no verdict, send unchecked?'} ${HELD_KEYS_HINT}`;
-    const words = requests.waits.words ? `waiting for ${requests.waits.words}` : this.withheld;
+    if (held?.onServer) return `a policy asks on the web: ${HELD_KEYS_HINT}`;
+    const unchecked =
+      held && `no verdict, send unchecked? ${HELD_KEYS_HINT}: ${excerpt(String(held.subject.input.text), 60)}`;
+    // A narrow terminal has no room for a file's folders.
+    const wait = requests.waits.words?.replace(/ \/\S*\//, ' ');
+    const words = unchecked ?? (wait ? `waiting for ${wait}` : this.withheld);
     return words && printable(excerpt(words, 160));
   }
 

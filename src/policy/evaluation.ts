@@ -14,6 +14,9 @@ const MAX_PAUSE_MS = 2000;
 /** A request with no reply and no card may be on a connection that has died. The time doubles with each try. */
 const ASK_AGAIN_AFTER_MS = 40_000;
 
+/** The built-in server's 409 names the line of a broken rules file, and needs no more words. */
+const causeOf = (error: unknown) => (isRefusal(error, 409) ? error.why.replace(/^HTTP 409: /, '') : messageOf(error));
+
 export const newEvaluationId = () => `elicit_evaluate_${randomBytes(16).toString('hex')}`;
 
 export interface EvaluationListener {
@@ -90,7 +93,7 @@ export class Evaluation {
         const objects = result === 'POLICY_ACTION_DENY' || result === 'POLICY_ACTION_ASK';
         return this.listener.decided({ verdict: objects ? 'deny' : 'allow', reason: reason ?? undefined, objection });
       } catch (error) {
-        if (!this.attempt.signal.aborted) this.listener.failed(messageOf(error), isRefusal(error));
+        if (!this.attempt.signal.aborted) this.listener.failed(causeOf(error), isRefusal(error));
       }
       if (!this.isOver) await sleep(Math.min(backoffMs(failures), MAX_PAUSE_MS));
     }

@@ -34,7 +34,7 @@ export function describeCall(tool: string, input: ToolInput, workspace: string):
     };
 
   if (tool === MODEL_REQUEST)
-    return { kind: 'call', summary: 'wants to send this to the model', detail: String(input.text) };
+    return { kind: 'call', summary: 'wants to send this to the model unchecked', detail: String(input.text) };
 
   const write = tool === 'write_file' && Write.safeParse(input).data;
   if (write) {

@@ -105,6 +105,23 @@ test("the look-up of memories and the conversation's request ask about a prompt 
   assert.deepEqual([(await rig.send(SYSTEM, reply('hi'), user('a secret'))).at(-1), rig.told], [DENIED, 1]);
 });
 
+test("an agent's name does not give a withheld prompt away", async (t) => {
+  const rig = gateRig(t, (text, type) => type === 'PHASE_REQUEST' && text.includes('secret'));
+  await rig.send(SYSTEM, user('the "secret" is plum jam, and so on'));
+  const notice = (name) => `<task-notification><summary>Agent "${name}…" completed.</summary></task-notification>`;
+  assert.equal((await rig.send(SYSTEM, user(notice('the &quot;secret&quot; is pl'))))[1], notice('[withheld]'));
+});
+
+test('a denied picture and its caption are told as one', async (t) => {
+  const rig = gateRig(t, (_text, type) => type === 'PHASE_TOOL_CALL');
+  const texts = ['--- Content from referenced files ---', 'Content from a.png:', 'A picture of 1x1.'];
+  await rig.send(
+    SYSTEM,
+    user([...texts.map((text) => ({ type: 'text', text })), { type: 'image_url', image_url: {} }]),
+  );
+  assert.equal(rig.told, 1);
+});
+
 test('a title is not made from a withheld prompt', async (t) => {
   const rig = gateRig(t, (text, type) => type === 'PHASE_REQUEST' && text.includes('secret'));
   await rig.send(SYSTEM, user('my secret is plum jam'));

@@ -150,3 +150,8 @@ test('a file that qwen has read by itself is withheld by a question on its path,
     judge(rules, { on: 'call', tool: 'Read', input: { file_path }, isUnattended: true }).action;
   assert.deepEqual(['/key', '/notes'].map(actionOn), ['deny', 'allow']);
 });
+
+test('an accent fits whether the rule or the call has it as one character or as two', () => {
+  const forms = ['NFC', 'NFD'].map((form) => 'löschen'.normalize(form));
+  for (const pattern of forms) assertVerdicts(load([{ pattern, action: 'deny' }]), 'deny', forms);
+});

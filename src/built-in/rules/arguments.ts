@@ -45,7 +45,7 @@ export function textsIn(value: unknown, scalars = false): string[] {
 export function resolvedTexts(input: Arguments, name: string): string[] {
   const texts = Object.hasOwn(input, name) ? textsIn(input[name], true) : [];
   const isPath = /(path|directory)s?$/i.test(name);
-  return texts.map((text) => (isPath && /^(?!\w+:\/\/).*\//.test(text) ? posix.normalize(text).normalize() : text));
+  return texts.map((text) => (isPath && /^(?!\w+:\/\/).*\//.test(text) ? posix.normalize(text) : text));
 }
 
 /** What a call executes or touches. */

@@ -7,7 +7,8 @@ const word = <Words extends [string, ...string[]]>(...words: Words) =>
   z.string().trim().toLowerCase().pipe(z.enum(words));
 const text = z.string('Expected text');
 
-const Pattern = text.superRefine((source, context) => {
+/** Some editors save "ö" as two characters. */
+const Pattern = text.normalize('NFC').superRefine((source, context) => {
   try {
     new RegExp(source);
   } catch (error) {
@@ -42,7 +43,11 @@ const Rules = z.array(Written, 'Expected a list of rules, each starting with "- 
 
 /** The rules in the user's file. No file means no rules; a broken one is an error, never an empty list. */
 export function loadRules(path: string): Rule[] {
-  const { value, lineOf } = readYamlFile(path, Rules, 'Correct the rule; no tool call runs until then.');
+  const { value, lineOf } = readYamlFile(
+    path,
+    Rules,
+    'Correct the rule; no tool call runs and nothing goes to the model until then.',
+  );
   return value.map((rule, index) => ({
     ...rule,
     reason: rule.reason?.trim() ? rule.reason : `Rule ${index + 1} of ${path}.`,

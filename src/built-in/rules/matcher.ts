@@ -40,7 +40,8 @@ export class Matcher {
   /** The texts in which the pattern is found. Throws OutOfTime once the budget is spent. */
   filter(source: string, texts: string[]): string[] {
     const native = new RegExp(source);
-    const using = (engine: Pick<RegExp, 'test'>) => texts.filter((text) => engine.test(text));
+    const using = (engine: Pick<RegExp, 'test'>) =>
+      texts.filter((text) => [...new Set([text, text.normalize()])].some((form) => engine.test(form)));
     let found = texts.length === 0 ? [] : within(Math.min(FIRST_TRY_MS, this.timeLeft()), () => using(native));
     // A busy or sleeping machine can use up a timeout without the work having run, so it is tried again.
     while (!found) found = within(this.timeLeft(), () => using(linearEngine(source) ?? native));

@@ -42,14 +42,18 @@ export async function launch(bridge: Bridge, settled: Launch, caller: Caller): P
   const link = await shownLink(settled.session, caller);
   await createLifeline(bridge.daemon.lifeline, caller.env);
   const earlier = bridge.launch.read();
-  const { tools: wantsTools = true, speedups = true } = (await configIfAny(caller.env)) ?? {};
+  const {
+    tools: wantsTools = true,
+    speedups = true,
+    model_may_steer: modelMaySteer,
+  } = (await configIfAny(caller.env)) ?? {};
   const tools = await planTools(settled, wantsTools);
   const socketDir = makeSocketDir(caller.env);
   try {
     // In the daemon's place, so that the session counts as starting and not as crashed.
     await whileHolding(bridge.daemon.lifeline, () => {
       recordLaunch(bridge, settled, socketDir, tools);
-      return startQwen(bridge, settled, { socketDir, link, tools, speedups }, caller);
+      return startQwen(bridge, settled, { socketDir, link, tools, speedups, modelMaySteer }, caller);
     });
     await ensureDaemon(bridge, caller);
   } catch (error) {
@@ -96,7 +100,7 @@ function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools:
 function startQwen(
   bridge: Bridge,
   { session, request, qwen, chat, compatibility, args, budget }: Launch,
-  planned: Pick<QwenLaunch, 'socketDir' | 'link' | 'tools' | 'speedups'>,
+  planned: Pick<QwenLaunch, 'socketDir' | 'link' | 'tools' | 'speedups' | 'modelMaySteer'>,
   { env }: Caller,
 ): Promise<void> {
   const { socketDir } = planned;

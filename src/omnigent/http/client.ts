@@ -20,18 +20,18 @@ export class ServerError extends Failure {
    */
   constructor(
     server: string,
-    cause: string,
+    readonly why: string,
     readonly reply: { status?: number; refused?: boolean; retryAfterMs?: number; absence?: Absence } = {},
     advice?: Advice,
   ) {
     if (advice) super(reply.status === 401 ? 'login_needed' : 'server_unreachable', advice.message, advice.hint);
     else if (reply.status === 401) super('login_needed', `${server} wants a login.`, `Run: omni-qwen login ${server}`);
     else if (reply.refused)
-      super('server_refused', `${server} refused the request (${cause}).`, 'Ask its administrator.');
+      super('server_refused', `${server} refused the request (${why}).`, 'Ask its administrator.');
     else
       super(
         'server_unreachable',
-        `${server} does not answer as an Omnigent server (${cause}).`,
+        `${server} does not answer as an Omnigent server (${why}).`,
         'Check the address and that it runs.',
       );
   }

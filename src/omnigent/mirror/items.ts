@@ -1,3 +1,4 @@
+import { MODEL_REQUEST } from '../../core/consent/asks.ts';
 import { v5 as uuidV5 } from 'uuid';
 import { excerpt } from '../../base/text.ts';
 import type { AgentStep, EventOf, JournalEvent } from '../../core/events.ts';
@@ -44,6 +45,8 @@ function turnEndItem({ outcome, error }: EventOf<'turn_end'>): Item | undefined 
 
 function denialItem(event: EventOf<'policy_verdict'>): Item | undefined {
   const { verdict, by, reason } = event;
+  if (verdict === 'allow' && event.tool === MODEL_REQUEST)
+    return notice('sent_unchecked', 'You let a text go to the model unchecked', reason);
   if (verdict !== 'deny' || by === 'qwen') return undefined;
   const title = `${subjectInWords(event)} was ${by === 'policy' ? 'denied by policy' : 'declined'}`;
   const sequel = event.phase === 'tool_result' ? ' The model got this reason in its place.' : '';

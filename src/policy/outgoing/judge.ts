@@ -23,6 +23,8 @@ const wordsFor = (reason: string) => denial({ by: 'policy', reason }).reason;
 export interface JudgeParts extends Omit<FileParts, 'evaluations'> {
   gate: Gate;
   verdicts: Verdicts;
+  /** The files whose denial the user has been told of, each with its latest occasion. */
+  toldFiles: Map<string, string | undefined>;
   record(verdict: EventOf<'policy_verdict'>): void;
 }
 
@@ -68,14 +70,15 @@ export class Judge {
       words === undefined
         ? {}
         : { instead: [...coverage.judged, words].join('\n').trim(), withheld: isMedia ? undefined : rest };
-    if (kind === 'file' && call) return withhold(await this.file(call, isMedia ? undefined : rest));
+    if (kind === 'file' && call) return withhold(await this.file(call, passage));
     if (call) {
       const words = await this.result(call, rest, coverage.judged.length > 0);
       const found = isSearch(call) ? await this.search(call, passage.text, coverage, words) : undefined;
       return found ?? withhold(words);
     }
     if (!rest.trim()) return {};
-    return withhold((await this.prompt(rest)) ?? (kind === 'bare' ? await this.result(OWN_CONTEXT, rest) : undefined));
+    const words = (await this.prompt(rest)) ?? (kind === 'bare' ? await this.result(OWN_CONTEXT, rest) : undefined);
+    return words === undefined ? {} : { ...withhold(words), isPrompt: true };
   }
 
   /** Marks the denied paragraphs among `texts`, and resolves to the reason if there are any. */
@@ -105,12 +108,16 @@ export class Judge {
   }
 
   /** An attachment is judged as a file of that name in the workspace, since its place is only our choice. */
-  private async file(given: Call, text: string | undefined): Promise<string | undefined> {
+  private async file(given: Call, { text, isMedia, occasion }: Passage): Promise<string | undefined> {
     const path = attachedNameOf(String(given.input.file_path)) ?? String(given.input.file_path);
     const call = { ...given, input: { file_path: path } };
-    const reason = (await this.files.refusalOf(path, this.signal)) ?? (text && (await this.refusalOf(call, text)));
+    const reason =
+      (await this.files.refusalOf(path, this.signal)) ?? (isMedia ? undefined : await this.refusalOf(call, text));
     if (reason === undefined) return undefined;
-    this.record(call, reason, [path]);
+    // A picture has a caption too, and qwen words both anew for a compression.
+    const { toldFiles } = this.parts;
+    if (!toldFiles.has(path) || (occasion && occasion !== toldFiles.get(path))) this.record(call, reason, [path]);
+    toldFiles.set(path, occasion ?? toldFiles.get(path));
     return wordsFor(reason);
   }
 

@@ -5,10 +5,17 @@ import { mayJoin } from '../../core/queue/joining.ts';
 import { lastWords } from '../../core/turn/replies.ts';
 import type { RequestRuling } from '../../qwen/inside/contract.ts';
 import { readRequest } from '../../qwen/requests/formats.ts';
-import { isStockSpeaker, labelsStep, passagesOf, speakerOf, type Passage } from '../../qwen/requests/passages.ts';
+import {
+  isStockSpeaker,
+  labelsStep,
+  namesAgents,
+  passagesOf,
+  speakerOf,
+  type Passage,
+} from '../../qwen/requests/passages.ts';
 import { HookJudged } from './hook-judged.ts';
 import { forEach, Judge, type JudgeParts } from './judge.ts';
-import { withoutQuotes } from './quotes.ts';
+import { SURELY_QUOTED_CHARS, withoutQuotes } from './quotes.ts';
 import { keyOf, Verdicts, type Outcome } from './verdicts.ts';
 import { Waits } from './waits.ts';
 
@@ -16,7 +23,7 @@ const UNREADABLE = 'Denied by policy: omni-qwen cannot read this request. `omni-
 const KEPT_MESSAGES = 20;
 const NOT_SENT = 'Declined by the user: the policy could not be checked, so omni-qwen did not send this request.';
 
-interface Parts extends Omit<JudgeParts, 'verdicts' | 'record'> {
+interface Parts extends Omit<JudgeParts, 'verdicts' | 'toldFiles' | 'record'> {
   ledger: Ledger;
   mode: PolicyMode;
   problem(error: unknown): void;
@@ -35,6 +42,7 @@ export class RequestGate {
   readonly waits: Waits;
   private readonly verdicts: Verdicts;
   private readonly hookJudged = new HookJudged();
+  private readonly toldFiles: JudgeParts['toldFiles'] = new Map();
   /** The keys that some request is having judged. */
   private readonly judging = new Set<string>();
   /** The ends of the latest messages in the transcript, and the system prompt with which the first went out. */
@@ -79,7 +87,7 @@ export class RequestGate {
     const isConversation = this.isConversation(all, request.hasTools);
     if (labelsStep(speakerOf(all))) await pollFor(() => !this.awaitsResults, { signal });
     const keys = all.map((given) => {
-      const passage = isConversation ? given : this.asideOf(given, request.hasTools);
+      const passage = this.withoutAgentNames(isConversation ? given : this.asideOf(given, request.hasTools));
       const key = keyOf(passage);
       outgoing.passages.set(key, passage);
       return key;
@@ -107,15 +115,22 @@ export class RequestGate {
     return isStockSpeaker(speaker) || speaker === this.speaker;
   }
 
-  /** In a request of a sub-agent or of one of qwen's helpers, a text without a mark is no person's, unless the transcript has it. */
+  /** In the request of a sub-agent or a helper, a text without a mark is no person's, unless the transcript has it. */
   private asideOf(passage: Passage, hasTools: boolean): Passage {
     if (passage.kind !== 'bare' || passage.isQuery || this.isMessage(passage)) return passage;
     const isKnown = hasTools || this.verdicts.find(keyOf(passage), { kind: 'context' });
     return {
       ...passage,
       kind: 'context',
-      text: isKnown ? passage.text : withoutQuotes(passage.text, this.verdicts.withheld),
+      text: isKnown ? passage.text : withoutQuotes(passage.text, this.verdicts.withheld()),
     };
+  }
+
+  /** qwen names an agent that `/fork` began by the start of its prompt. */
+  private withoutAgentNames(passage: Passage): Passage {
+    if (!namesAgents(passage)) return passage;
+    const prompts = this.verdicts.withheld({ onlyPrompts: true });
+    return { ...passage, text: withoutQuotes(passage.text, prompts, SURELY_QUOTED_CHARS) };
   }
 
   /** Returns whether any passage still lacks its outcome. */
@@ -147,7 +162,7 @@ export class RequestGate {
 
   private async judgeAll(outgoing: Outgoing, signal: AbortSignal): Promise<true> {
     const record: JudgeParts['record'] = (verdict) => this.record(verdict);
-    const judge = new Judge({ ...this.parts, verdicts: this.verdicts, record }, signal);
+    const judge = new Judge({ ...this.parts, verdicts: this.verdicts, toldFiles: this.toldFiles, record }, signal);
     while (this.takeKnown(outgoing)) {
       const free = unjudged(outgoing).filter(([key]) => !this.judging.has(key));
       if (free.length > 0) await this.judgeEach(outgoing, free, judge);
@@ -185,7 +200,8 @@ export class RequestGate {
     for (const [key, passage] of unjudged(outgoing)) {
       const withheld = passage.isMedia ? undefined : passage.text;
       if (!('reason' in decision)) this.keep(outgoing, key, passage, {});
-      else if (passage.kind !== 'context') this.keep(outgoing, key, passage, { instead: decision.reason, withheld });
+      else if (passage.kind !== 'context')
+        this.keep(outgoing, key, passage, { instead: decision.reason, withheld, isPrompt: !passage.call });
     }
     return unjudged(outgoing).length === 0;
   }

@@ -15,9 +15,10 @@ const Verdict = z.object({
   /** What the model gets in the place of the text, and what it thereby misses. */
   instead: z.string().optional(),
   withheld: z.string().optional(),
+  isPrompt: z.boolean().optional(),
 });
 type Verdict = z.infer<typeof Verdict>;
-export type Outcome = Pick<Verdict, 'instead' | 'withheld'>;
+export type Outcome = Pick<Verdict, 'instead' | 'withheld' | 'isPrompt'>;
 
 export function keyOf({ text, call }: Pick<Passage, 'text' | 'call'>): string {
   const source = call ? JSON.stringify([call.tool, call.input]) : '';
@@ -38,9 +39,9 @@ export class Verdicts {
     }
   }
 
-  /** All that the model has not been given. */
-  get withheld(): string[] {
-    return [...this.byKey.values()].flatMap(({ withheld }) => withheld ?? []);
+  /** All that the model has not been given, or the prompts among it. */
+  withheld({ onlyPrompts = false } = {}): string[] {
+    return [...this.byKey.values()].flatMap(({ withheld, isPrompt }) => ((isPrompt || !onlyPrompts) && withheld) || []);
   }
 
   /** Undefined for a new text, and for an old one that is put before the model anew, as rules may have changed. */

@@ -35,7 +35,9 @@ export class Waits extends EventEmitter<{ change: [] }> {
       // Nobody waits for a suggestion or a title.
       const isAwaited = turn || isCompacting || waiting().some(({ kind }) => kind === 'said');
       const isOverdue = isAwaited && !gate.held && Date.now() - since >= TELL_AFTER_MS;
-      const cause = trouble ? `which cannot be checked: ${trouble}` : 'whose server has not answered';
+      const cause = trouble
+        ? `which cannot be checked: ${trouble.replace(/\.$/, '')}`
+        : 'whose server has not answered';
       this.show(signal, isOverdue ? `the policy, ${cause}` : undefined);
       return isOverdue && mode === 'ask' && (trouble !== undefined || Date.now() - since >= BRIEF_VERDICT_MS);
     };
@@ -56,7 +58,7 @@ export class Waits extends EventEmitter<{ change: [] }> {
     const shown = passages.filter(({ kind, isMedia }) => kind !== 'context' && !isMedia);
     const text = shown.map((passage) => excerpt(passage.text, MAX_SHOWN_CHARS)).join('\n\n') || "qwen's own context";
     const cause = gate.evaluations.trouble ?? 'The server has not answered.';
-    const question = `The policy could not be checked: ${cause} A yes sends this to the model unchecked.`;
+    const question = `The policy could not be checked: ${cause}`;
     return gate.decideOutgoing({ phase: 'prompt', tool: MODEL_REQUEST, input: { text } }, signal, question);
   }
 }

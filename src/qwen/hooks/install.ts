@@ -34,6 +34,7 @@ interface Hooked extends Surroundings {
   compatibility: Compatibility;
   controlSocket: string;
   speedups: boolean;
+  modelMaySteer?: boolean;
 }
 
 /** qwen expands $NAME anywhere in its settings; an empty quote after the $ prevents that. */
@@ -111,7 +112,7 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
   copyFileSync(join(import.meta.dirname, 'guard.js'), files.guard);
   const { controlSocket, policy } = hooked;
   const setup: GuardSetup = {
-    bridgeDir: bridge.dir,
+    mark: hooked.modelMaySteer ? undefined : bridge.dir,
     controlSocket,
     inputFile: files.input,
     hasPolicy: policy !== 'off',

@@ -40,10 +40,10 @@ function intercept(owner: object, name: string, prepare: (args: unknown[]) => vo
 }
 
 /** Marks a command of the model's, and keeps a message of ours from running as a command of the user's. */
-export function prepareCommand({ args, envPairs }: Start, folder: string, bridgeDir: string): void {
+export function prepareCommand({ args, envPairs }: Start, folder: string, mark: string | undefined): void {
   const typed = TYPED.exec(args.at(-1) ?? '')?.[1];
   if (typed === undefined) {
-    if (envPairs.includes('QWEN_CODE=1')) envPairs.unshift(`${MODEL_OF}=${bridgeDir}`);
+    if (mark && envPairs.includes('QWEN_CODE=1')) envPairs.unshift(`${MODEL_OF}=${mark}`);
   } else if (holdsMessage(typed, join(folder, INSIDE_FILES.handed))) {
     args[args.length - 1] = NOT_RUN;
     renameSync(join(folder, INSIDE_FILES.handed), join(folder, INSIDE_FILES.returned));

@@ -21,7 +21,8 @@ export const PATCHES = ['hooks', 'timers', 'bus', 'view', 'renders', 'requests']
 export type Patch = (typeof PATCHES)[number];
 
 export interface GuardSetup {
-  bridgeDir: string;
+  /** The value of MODEL_OF. Absent if the model's commands may steer sessions. */
+  mark?: string;
   controlSocket: string;
   /** Only qwen's own processes have it among their arguments. */
   inputFile: string;

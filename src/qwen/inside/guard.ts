@@ -79,8 +79,6 @@ onInkCommit(process.stdout, (root) => view.update(root));
 // A program that qwen starts early, such as an MCP server, can load this file too.
 if (process.argv.includes(setup.inputFile)) {
   guardRequests(setup);
-  onChildProcess(childProcess.ChildProcess.prototype, process, (start) =>
-    prepareCommand(start, folder, setup.bridgeDir),
-  );
+  onChildProcess(childProcess.ChildProcess.prototype, process, (start) => prepareCommand(start, folder, setup.mark));
 }
 syncBuiltinESMExports();

@@ -27,6 +27,7 @@ export interface QwenLaunch extends Surroundings {
   policy: PolicyMode;
   hasBudget: boolean;
   speedups: boolean;
+  modelMaySteer?: boolean;
   compatibility: Compatibility;
   tools?: ToolServer;
 }

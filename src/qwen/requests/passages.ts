@@ -48,6 +48,7 @@ const IN_MESSAGE = new RegExp(
     String.raw`Recently accessed file \(.*\):\n\n## (?<restored>.+)\n\n(?<fence>\x60{3,})\n[^]*?\n\k<fence>`,
     String.raw`I ran the following shell command:\n\x60{3}sh\n(?<command>[^]*?)\n\x60{3}\n\nThis produced [^]*\x60{3}`,
     String.raw`(?<steering>\[User message received .*?\]: )`,
+    `${tagged('fork-boilerplate')}(?:\n\nDirective: )?|User launched a background fork via /fork: `,
     String.raw`(?<query>^Query: )|\n\nAvailable memories:\n[^]*`,
     `(?<files>${START_OF_FILES})`,
     String.raw`--- Content from MCP resource (?<resource>.+) \[.+\] ---`,
@@ -158,3 +159,4 @@ export const speakerOf = ([first]: Passage[]) => first?.text.slice(0, 100) ?? ''
 /** qwen asks for a step's label, from the start of its results, while the conversation's request with them is made. */
 export const labelsStep = (speaker: string) => speaker.startsWith('Write a short summary label');
 export const isStockSpeaker = (speaker: string) => speaker.startsWith('You are Qwen Code');
+export const namesAgents = ({ call }: Passage) => /^(agent|list_agents|send_message|task_stop)$/.test(call?.tool ?? '');

@@ -85,6 +85,20 @@ test("tokens count, a sub-agent's too", async () => {
   assert.deepEqual([world.runsOf('e'), model.asked(job).length, model.asked(word).length], [0, 1, 1]);
 });
 
+test('a side question counts, though qwen does not record it', async () => {
+  const held = gate();
+  const word = model.script({ say: [held], ...calls(append('after-btw')) });
+  const sent = send(word);
+  await until(() => model.asked(word).length > 0);
+  await session.tui.submit(
+    `/btw ${model.script({ say: 'A dear answer.', usage: { input: 60_000, cached: 0, output: 1 } })}`,
+  );
+  await session.tui.sees('A dear answer.');
+  held.open();
+  assert.deepEqual([...ending(await sent), world.runsOf('after-btw')], [55, 'over_budget', 'tokens', 0]);
+  await session.tui.press('Escape');
+});
+
 test('a resume repeats the flags', async () => {
   await session.stop();
   const word = model.script({ ...calls(append('f')), usage: { input: 50000, cached: 0, output: 10 } });

@@ -18,13 +18,13 @@ export const delegate = (prompt, { background }) =>
   tool('agent', { description: 'errand', subagent_type: 'general-purpose', run_in_background: background, prompt });
 
 /** Starts sessions under the test policy one after another, because a start takes a whole core. */
-export function governedSessions() {
+export function governedSessions(startServer = sharedServer) {
   const closers = [];
   let server;
   let last = Promise.resolve();
 
   async function start({ args = [], settings, limits = {} }) {
-    server ??= await sharedServer();
+    server ??= await startServer();
     const proxy = await startProxy(server);
     closers.push(() => proxy.close());
     const world = await createWorld({ server: proxy, settings, env: shortLimits(limits) });

@@ -6,7 +6,6 @@ import { QWEN } from '../../support/paths.js';
 import { DENY_REASON, govern, MARKS } from '../../support/policies.js';
 import { IS_MAIN } from '../../support/qwens.js';
 import { shortLimits } from '../../support/suite.js';
-import { gate } from '../../support/wait.js';
 import { createWorld, QWEN_SETTINGS, readFile, worldFor, writeFile } from '../../support/world.js';
 
 describe('with settings, hooks and a .env that work against the gate', () => {
@@ -128,10 +127,11 @@ describe('a qwen that does not run our hooks', () => {
     assert.equal(exitCode, 1);
     assert.match(stderr, /did not run omni-qwen's hooks/);
     assert.deepEqual(await world.json(['ls']), []);
+    assert.deepEqual(world.model.bodies, []);
   }
 
   test('is ended with the reason', (t) => startUnhooked(t, { limits: { proof: 2 } }));
 
-  test('is ended while the reply to its first prompt still streams', (t) =>
-    startUnhooked(t, { args: ({ model }) => ['-i', model.script({ say: ['Working', gate()] })] }));
+  test('sends the model nothing of a first prompt', (t) =>
+    startUnhooked(t, { limits: { proof: 2 }, args: () => ['-i', 'hello'] }));
 });

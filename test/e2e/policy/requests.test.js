@@ -70,7 +70,9 @@ test("a rule on a file's path holds for an @file and for a search, which keeps i
     denials().map(({ files }) => files.length),
     [1, 2],
   );
-  await until(async () => /call-to-deny\.txt and 1 more was withheld/.test(await session.tui.format('#{@state}')));
+  await until(async () =>
+    /call-to-deny\.txt, call-to-deny\.txt was withheld/.test(await session.tui.format('#{@state}')),
+  );
 });
 
 test('a withheld text reads the same in each later request', async () => {

@@ -84,11 +84,14 @@ test("the user's own ! command steers", async () => {
   await session.turnOver('from my own shell');
 });
 
-test('the configuration can let the model steer', async (t) => {
+test('the configuration can let the model steer, but only from the next launch on', async (t) => {
   const config = writeFile(join(world.home, '.config/omni-qwen/config.yaml'), { model_may_steer: true });
   t.after(() => rmSync(config));
-  await run(shell(`${omniQwen} send ${session.id} 'from the model'`));
+  const sending = (text) => world.model.script(calls(shell(`${omniQwen} send ${session.id} '${text}'`)));
+  await session.ask(sending('too early'));
+  await world.json(['-p', sending('from the model'), '--yolo']);
   await session.turnOver('from the model');
+  assert.deepEqual(world.model.asked('too early'), []);
 });
 
 test('even in YOLO, a file tool is asked about in our state and configuration', async () => {

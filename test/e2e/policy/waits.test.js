@@ -3,12 +3,14 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { calls, tool } from '../../support/model.js';
 import { DENY_REASON, MARKS, RULES } from '../../support/policies.js';
+import { startOwnServer } from '../../support/servers.js';
 import { gate, until } from '../../support/wait.js';
 import { writeFile } from '../../support/world.js';
 import { governedSessions, isEvaluation, PAST_THE_LIMIT } from '../long/policy-session.js';
 import { SECRET } from './ways.js';
 
-const sessions = governedSessions();
+// The rules file that is broken here must be no other test's.
+const sessions = governedSessions(startOwnServer);
 after(() => sessions.close());
 
 const statusLine = ({ tui }) => tui.format('#{@absence}#{@state}');
@@ -107,7 +109,7 @@ test('under enforce, nothing goes to the model without a verdict', async (t) => 
   await t.test('a prompt waits until a broken rules file is mended', { skip }, async () => {
     writeFile(proxy.rules, '- acton: deny\n');
     await tui.submit(`mended ${MARKS.denyPrompt} ${SECRET}`);
-    await until(() => /policies\.yaml:1: acton/.test(session.peek().waiting_on));
+    await awaitWait(session, /checked: \S*policies\.yaml:1: acton/);
     writeFile(proxy.rules, RULES);
     await session.turnOver('mended');
     assert.ok(!hasSeen(session, SECRET));
@@ -140,6 +142,7 @@ test('under ask, the person decides', async (t) => {
     await terminal.press('F8');
     assert.equal((await session.turnOver(word)).at(-1).outcome, 'completed');
     assert.ok(!hasSeen(session, SECRET));
+    assert.ok((await session.web.lines(word)).includes('notice: sent_unchecked'));
     failVerdicts(session, undefined);
   });
 

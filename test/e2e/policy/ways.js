@@ -4,6 +4,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { calls, shell, tool } from '../../support/model.js';
 import { MARKS } from '../../support/policies.js';
+import { IS_MAIN } from '../../support/qwens.js';
 import { gate, until } from '../../support/wait.js';
 import { writeFile } from '../../support/world.js';
 import { delegate } from '../long/policy-session.js';
@@ -143,6 +144,15 @@ export const WAYS = {
     await plot.settled(count + 2);
   },
   "a command's template": (plot) => plot.say('/peek now'),
+  // qwen 0.24.4 refuses this command, as plain qwen does.
+  ...(IS_MAIN && {
+    async 'the prompt of /fork'(plot) {
+      await plot.say('before the fork');
+      const count = plot.model.requests.length;
+      await plot.session.tui.submit(`/fork ${plot.prompt} and so many more words that qwen cuts them short`);
+      await plot.settled(count + 1);
+    },
+  }),
   'a skill': (plot) => plot.run(tool('skill', { skill: 'plant' })),
   "a hook of the user's": (plot) => plot.say('with-context'),
   async 'a compaction, after a read of the clean first line'(plot) {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { pollFor } from '../../base/timing.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Decision, GateRequest, PolicyMode } from '../../core/consent/decisions.ts';
@@ -151,6 +152,8 @@ export class RequestGate {
     const passages = unjudged(outgoing).map(([, passage]) => passage);
     const over = new AbortController();
     const signal = AbortSignal.any([given, over.signal]);
+    // Each open request for a verdict listens to it.
+    setMaxListeners(0, signal);
     try {
       const mayLeave = await Promise.race([this.judgeAll(outgoing, signal), this.askIfOverdue(outgoing, signal)]);
       this.hookJudged.forget(passages);

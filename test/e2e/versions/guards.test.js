@@ -47,6 +47,8 @@ describe('a policy holds on an old qwen', { concurrency: true }, () => {
       process.kill(session.peek().daemon_pid, 'SIGSTOP');
       rmSync(join(dirname(session.tmux.socket_path), 'control'));
       hold.open();
+      await until(async () => /waits for omni-qwen's daemon/.test(await session.tui.format('#{@absence}')));
+      process.kill(session.peek().daemon_pid, 'SIGCONT');
       await until(() => world.model.asked(word).length === 2);
       assert.match(world.model.told(word), /daemon does not answer/);
       assert.equal(hasRun(world, 'unjudged'), false);

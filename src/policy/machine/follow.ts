@@ -35,7 +35,7 @@ function closeCall(step: Step, { call_id, ran }: { call_id: string; ran?: boolea
 }
 
 /** A hook that still waits gets its reply from the check first. */
-function retire(step: Step, check: Check): void {
+export function retire(step: Step, check: Check): void {
   if (!check.hook) forget(step, check);
 }
 

@@ -2,10 +2,10 @@
 import type { Answer, JournalEvent } from '../../core/events.ts';
 import type { SessionState } from '../../core/state.ts';
 import { answerApproval } from '../../core/consent/approvals.ts';
-import { forget, isAsking, judge, settle, takeVerdict } from './check.ts';
+import { isAsking, judge, settle, takeVerdict } from './check.ts';
 import type { Check, GateState, Hook, ServerVerdict, Step } from './check.ts';
 import { isDialogTool } from '../../core/consent/decisions.ts';
-import { followEvent } from './follow.ts';
+import { followEvent, retire } from './follow.ts';
 import { advanceHook, beginHook, deadlineOf, stopWaiting } from './hooks.ts';
 
 const QUEUED_REASON = 'An earlier question is still open, and this call waits behind it.';
@@ -66,7 +66,7 @@ export function openGate(session: SessionState, settings: Pick<GateState, 'mode'
 function withdraw(step: Step, check: Check): void {
   if (!check.judgement) return stopWaiting(step, check);
   settle(step, check, { allowed: false, by: 'qwen' });
-  if (!check.hook) forget(step, check);
+  retire(step, check);
 }
 
 /** Moves `gate` on by one input. The caller performs the effects, and sends `time` at `wakeAt`. */

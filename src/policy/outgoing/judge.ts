@@ -50,11 +50,9 @@ export class Judge {
 
   /** qwen's own texts are judged as one. A denial costs only the paragraphs that cause it, since qwen needs the rest. */
   async context(texts: string[]): Promise<Outcome[]> {
-    const outcomes = texts.map((): Outcome => ({}));
     const paragraphs = texts.map((text) => text.split('\n\n').map((words) => ({ words, instead: '' })));
     const reason = await this.narrowDown(paragraphs, 0);
-    if (reason === undefined) return outcomes;
-    this.record(OWN_CONTEXT, reason);
+    if (reason !== undefined) this.record(OWN_CONTEXT, reason);
     return paragraphs.map((all) => {
       const denied = all.filter(({ instead }) => instead);
       const kept = all.filter(({ instead }, index) => !instead || !all[index - 1]?.instead);
@@ -123,11 +121,11 @@ export class Judge {
 
   /** What qwen adds to a result after its hook is mostly the same few words, which are judged once. */
   private async result(call: Call, text: string, isAddition = false): Promise<string | undefined> {
-    const key = keyOf({ text, call: { tool: call.tool, input: { isAddition } } });
-    if (!text.trim() || (isAddition && this.parts.verdicts.find(key, { kind: 'context' }))) return undefined;
+    const key = isAddition && keyOf({ text, call: { tool: call.tool, input: { isAddition } } });
+    if (!text.trim() || (key && this.parts.verdicts.find(key, { kind: 'context' }))) return undefined;
     const reason = await this.refusalOf(call, text);
     if (reason !== undefined || (call.id && !isAddition)) this.record(call, reason);
-    if (reason === undefined && isAddition) this.parts.verdicts.keep(key, {}, {});
+    if (reason === undefined && key) this.parts.verdicts.keep(key, {}, {});
     return reason === undefined ? undefined : wordsFor(reason);
   }
 

@@ -1,5 +1,5 @@
-// For a title, the label of a step or the name of an agent, qwen runs its history together and cuts it anywhere. That history still has
-// what was withheld, and the policy cannot tell from such a text where each part came from.
+// For a title, the label of a step or the name of an agent, qwen runs its history together and cuts it anywhere. That
+// history still has what was withheld, and the policy cannot tell from such a text where each part came from.
 import { excerpt } from '../../base/text.ts';
 
 /** Anything shorter would be found in every text. */

@@ -3,6 +3,7 @@ import { pollFor } from '../../base/timing.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Decision, GateRequest, PolicyMode } from '../../core/consent/decisions.ts';
 import { mayJoin } from '../../core/queue/joining.ts';
+import { allInFlight } from '../../core/queue/queue.ts';
 import { lastWords } from '../../core/turn/replies.ts';
 import type { RequestRuling } from '../../qwen/inside/contract.ts';
 import { readRequest } from '../../qwen/requests/formats.ts';
@@ -60,12 +61,9 @@ export class RequestGate {
     ledger.on('recorded', (events) => {
       const added = events.flatMap((event) => (event.type === 'user_message' ? lastWords(event.text) : []));
       this.messages = [...this.messages, ...added].slice(-KEPT_MESSAGES);
-    });
-    // Not every build runs its prompt hook on a message that joins a turn.
-    ledger.on('recorded', (events) => {
-      if (!events.some(({ type }) => type === 'input_submitted')) return;
-      for (const input of ledger.state.queue)
-        if (input.submitted && mayJoin(input)) this.hookJudged.notePrompt(input.text);
+      // Not every build runs its prompt hook on a message that joins a turn.
+      if (events.some(({ type }) => type === 'input_submitted'))
+        for (const { text } of allInFlight(ledger.state).filter(mayJoin)) this.hookJudged.notePrompt(text);
     });
   }
 

@@ -40,7 +40,11 @@ export class Meter {
 
   /** Journals the responses that had ended by then as side calls. A record that still comes adds no tokens. */
   countAll(until = Infinity): void {
-    for (const response of this.waiting().filter(({ at }) => at <= until)) {
+    this.countAsSideCalls(this.waiting().filter(({ at }) => at <= until));
+  }
+
+  private countAsSideCalls(responses: Response[]): void {
+    for (const response of responses) {
       const { name, at, model = this.ledger.state.model ?? 'unknown', usage } = response;
       if (hasTokens(response))
         this.ledger.record([{ type: 'usage', model, side: true, ...usage }], { at, src: { response: name } });
@@ -51,8 +55,10 @@ export class Meter {
   /** Call at the end of the recording. Returns how soon to call again, if a response still waits. */
   countOverdue(): number | undefined {
     const patienceMs = RECORDED_WITHIN_MS[this.ledger.state.turn ? 'inTurn' : 'between'];
-    this.countAll(Date.now() - patienceMs);
-    return this.waiting().length > 0 ? RECORDED_WITHIN_MS.between : undefined;
+    const waiting = this.waiting();
+    const overdue = waiting.filter(({ at }) => at <= Date.now() - patienceMs);
+    this.countAsSideCalls(overdue);
+    return waiting.length > overdue.length ? RECORDED_WITHIN_MS.between : undefined;
   }
 
   /** Without the guard, as in basic mode or before this launch, the recording's own counts hold. */

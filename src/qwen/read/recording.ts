@@ -3,6 +3,7 @@ import { parseJson } from '../../base/files.ts';
 import { Todo } from '../../core/events.ts';
 import { ToolInput } from '../../core/values.ts';
 import type { Observation, ReplyPart } from '../../core/turn/observations.ts';
+import { unwrapped } from '../wrapped-call.ts';
 import { commandOf, COMPRESSED, ShownItem } from './command-output.ts';
 import { wordsOf } from './prompt-words.ts';
 import { unreadFiles } from './unread-files.ts';
@@ -70,10 +71,6 @@ type ChatRecord = z.infer<typeof ChatRecord>;
 
 const MAX_DIFF_CHARS = 200_000;
 
-/** qwen calls MCP and other deferred tools through this one. */
-const WRAPPER_TOOL = 'tool_call';
-const WrappedCall = z.object({ name: z.string(), arguments: ToolInput.catch({}) });
-
 const REWOUND = {
   type: 'notice',
   code: 'rewound',
@@ -130,9 +127,7 @@ function replyOf({ model, usageMetadata: usage, contextWindowSize }: ChatRecord,
 }
 
 function callOf({ functionCall: call }: Part): ReplyPart[] {
-  if (!call) return [];
-  const wrapped = call.name === WRAPPER_TOOL ? WrappedCall.safeParse(call.args).data : undefined;
-  return [{ kind: 'call', call_id: call.id, tool: wrapped?.name ?? call.name, input: wrapped?.arguments ?? call.args }];
+  return call ? [{ kind: 'call', call_id: call.id, ...unwrapped(call.name, call.args) }] : [];
 }
 
 function resultsOf({ toolCallResult }: ChatRecord, parts: Part[]): Observation {

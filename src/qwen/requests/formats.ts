@@ -1,8 +1,9 @@
 // Finds the texts in a request to a model: OpenAI's chat or responses, Anthropic's or Gemini's.
 import * as z from 'zod';
 import { parseJson } from '../../base/files.ts';
-import { ToolInput } from '../../core/values.ts';
+import type { ToolInput } from '../../core/values.ts';
 import type { RequestEdit, RequestRuling, Settled } from '../inside/contract.ts';
+import { unwrapped } from '../wrapped-call.ts';
 
 type Json = Record<string, unknown>;
 
@@ -36,13 +37,10 @@ export interface ModelRequest {
 /** Any other text counts, so that a field which a provider adds is not overlooked. */
 const STRUCTURE = /^(role|type|id|name|status|model|cache_control|(tool_)?(call|use)_id)$/;
 const MEDIA_TYPE = /^(input_)?(image|audio|video|file|document)(_url)?$/;
-/** qwen calls MCP and other deferred tools through this one. */
-const WRAPPER_TOOL = 'tool_call';
 
 const isJson = (value: unknown): value is Json => typeof value === 'object' && value !== null;
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 const JsonObject = z.custom<Json>((value) => isJson(value) && !Array.isArray(value));
-const WrappedCall = z.object({ name: z.string(), arguments: ToolInput.catch({}) });
 
 /** The part that has `text` in the place of this one, if this one is no text. */
 function inPlaceOfMedia(part: Json, text: string): Json | undefined {
@@ -160,8 +158,7 @@ class History {
     this.open = this.open.filter((call) => call !== asked);
     const { name = textOf(result.name) ?? 'unknown', given } = asked ?? {};
     const input = (typeof given === 'string' ? parseJson(JsonObject, given) : JsonObject.safeParse(given).data) ?? {};
-    const wrapped = name === WRAPPER_TOOL ? WrappedCall.safeParse(input).data : undefined;
-    const call = { id, tool: wrapped?.name ?? name, input: wrapped?.arguments ?? input };
+    const call = { id, ...unwrapped(name, input) };
     this.messages.push({ role: 'tool', slots: place.slots(), call });
   }
 }

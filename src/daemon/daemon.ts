@@ -22,7 +22,6 @@ import { commandRoute } from './control/command-route.ts';
 import { governQwen } from '../policy/govern.ts';
 import { hookRoute } from './control/hook-route.ts';
 import { requestRoute } from './control/request-route.ts';
-import { followHeldKeys } from './held-keys.ts';
 import { Log } from './log.ts';
 import { Notifier } from './notifier.ts';
 import { QwenSide } from './qwen-side.ts';
@@ -110,11 +109,8 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   };
   qwen.on('change', showChange);
   requests.waits.on('change', showChange);
-  const heldKeys = followHeldKeys(gate, qwenProcess.tmux, (error) =>
-    log.problem('offering the keys for an answer', error),
-  );
-  ledger.on('recorded', heldKeys);
-  qwen.on('tick', heldKeys);
+  // After a restart, a request can come to wait on an open question without an event.
+  qwen.on('tick', () => gate.held && board.refresh());
   qwen.on('tick', () => control.ensureListening());
   qwen.on('tick', () => existsSync(bridge.status.path) || board.refresh());
   // The server tells a page of a wait only as it is posted, and a page can be opened at any time.

@@ -9,21 +9,22 @@ export const HELD_KEYS_HINT = `${KEYS.yes} allows, ${KEYS.no} declines`;
 
 /**
  * Lets a person at the terminal answer a question for which qwen shows no dialog. The two keys are tmux's only
- * while one is open, and name that one. Returns what to call when the questions may have changed.
+ * while one is open, and name that one. Returns a function that binds them for the question that is open now.
  */
-export function followHeldKeys(gate: Gate, tmux: Tmux, problem: (error: unknown) => void): () => void {
+export function heldKeys(gate: Gate, tmux: Tmux, problem: (error: unknown) => void): () => Promise<void> {
   let boundTo: string | undefined;
-  const job: Job = new Job(async () => {
-    const id = gate.held?.id;
-    if (id !== boundTo) {
-      for (const [answer, key] of Object.entries(KEYS))
-        await tmux.run(id ? ['bind', '-n', key, 'set', '-g', '@answer', `${id} ${answer}`] : ['unbind', '-n', key]);
-      boundTo = id;
-    }
-    if (!id) return;
+  const listening: Job = new Job(async () => {
+    if (!boundTo) return;
     const [answered, answer] = (await tmux.run(['show', '-gqv', '@answer'])).trim().split(' ');
-    if (answered === id) gate.answer(id, { allowed: answer === 'yes', by: 'terminal' });
-    job.wakeIn(LOOK_EVERY_MS);
+    if (answered && answered === gate.held?.id) gate.answer(answered, { allowed: answer === 'yes', by: 'terminal' });
+    listening.wakeIn(LOOK_EVERY_MS);
   }, problem);
-  return job.wake;
+  return async () => {
+    const id = gate.held?.id;
+    if (id === boundTo) return;
+    for (const [answer, key] of Object.entries(KEYS))
+      await tmux.run(id ? ['bind', '-n', key, 'set', '-g', '@answer', `${id} ${answer}`] : ['unbind', '-n', key]);
+    boundTo = id;
+    listening.wake();
+  };
 }

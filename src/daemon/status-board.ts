@@ -14,7 +14,7 @@ import type { Activity } from '../core/status.ts';
 import { subjectInWords } from '../omnigent/mirror/subjects.ts';
 import type { Policy } from '../policy/govern.ts';
 import type { Tmux } from '../tmux/tmux.ts';
-import { HELD_KEYS_HINT } from './held-keys.ts';
+import { HELD_KEYS_HINT, heldKeys } from './held-keys.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
 
@@ -39,6 +39,7 @@ export class StatusBoard {
   private isMarked: boolean | undefined;
   private readonly builtIn: BuiltIn | undefined;
   private readonly job: Job;
+  private readonly bindKeys: () => Promise<void>;
   private readonly compatibility: Compatibility | undefined;
 
   constructor(
@@ -64,6 +65,7 @@ export class StatusBoard {
           this.withheld = `${subjectInWords({ ...event, files: event.files?.map((file) => basename(file)) })} was withheld`;
       }
     });
+    this.bindKeys = heldKeys(policy.gate, tmux, (error) => log.problem('reading the keys for an answer', error));
     this.job = new Job(
       () => this.show(),
       (error) => log.problem('showing the status', error),
@@ -114,7 +116,10 @@ export class StatusBoard {
     ]
       .filter(Boolean)
       .join(', ');
-    if (line === this.shown || this.ledger.state.end) return;
+    if (this.ledger.state.end) return;
+    // The keys must work by the time that the line names them.
+    await this.bindKeys();
+    if (line === this.shown) return;
     await this.tmux.showState(line);
     this.shown = line;
   }

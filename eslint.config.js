@@ -30,6 +30,7 @@ const MAY_IMPORT = {
     'omnigent',
     'panels',
     'policy',
+    'lifecycle',
     'host',
   ],
   lifecycle: ['base', 'core', 'config', 'wire', 'built-in', 'bridge', 'tmux', 'qwen', 'omnigent'],

@@ -18,6 +18,7 @@ const FOLDERS = {
   'test/e2e/built-in': 'test on built-in',
   'test/e2e/browser': 'more on built-in',
   'test/e2e/install': 'more on built-in',
+  'test/e2e/life': 'more on built-in, release on built-in with main',
   'test/e2e/long': 'more on built-in, release on built-in with main, release on omnigent',
   'test/e2e/omnigent': 'more on omnigent',
   'test/e2e/plain': 'more on built-in',

@@ -1,10 +1,12 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type * as z from 'zod';
 import { stateRoot, type Env } from '../base/environment.ts';
-import { Failure } from '../base/failure.ts';
+import { Failure, hasCode } from '../base/failure.ts';
 import { assertOwnFolder, JsonFile, makePrivateFolder, replaceFile } from '../base/files.ts';
 import { Supervised } from '../base/process/supervised.ts';
+import type { JournalEvent } from '../core/events.ts';
+import { readJournal } from './journal.ts';
 import { LaunchRecord, SessionRecord, StatusRecord, TmuxRecord } from './records.ts';
 
 const sessionsRoot = (env: Env) => join(stateRoot(env), 'sessions');
@@ -17,6 +19,8 @@ export class Bridge {
   readonly status: JsonFile<StatusRecord>;
   readonly daemon: Supervised;
   readonly journal: string;
+  /** The events of a fork's source, or others that came before the journal began. */
+  readonly inherited: string;
   /** What the policy has said of each text that qwen had for the model. */
   readonly verdicts: string;
   readonly log: string;
@@ -29,6 +33,8 @@ export class Bridge {
   readonly leaveRequest: string;
   /** A command that waits for the session's answer writes this again every second. */
   readonly awaited: string;
+  /** A lifeline that each run of one turn holds until it has its answer. */
+  readonly guests: string;
   /** What the web's file panel was shown, by which a stale save is known. */
   readonly shownDir: string;
   /** All that belongs to one launch of qwen. */
@@ -42,6 +48,8 @@ export class Bridge {
     this.status = new JsonFile(join(dir, 'status.json'), StatusRecord);
     this.daemon = new Supervised(dir, 'daemon');
     this.journal = join(dir, 'journal.ndjson');
+    this.inherited = join(dir, 'inherited.ndjson');
+    this.guests = join(dir, 'guests');
     this.verdicts = join(dir, 'verdicts.ndjson');
     this.log = join(dir, 'daemon.log');
     this.secret = join(dir, 'tunnel.secret');
@@ -59,14 +67,31 @@ export class Bridge {
     replaceFile(this.leaveRequest, '');
   }
 
-  remove(): void {
-    rmSync(this.dir, { recursive: true, force: true });
+  /** All of the session's events, batch by batch. */
+  *transcript(): Generator<JournalEvent[]> {
+    for (const path of [this.inherited, this.journal]) for (const { events } of readJournal(path)) yield events;
   }
 
-  static create(id: string, env: Env): Bridge {
+  /** A title from the server. It holds until qwen gives the chat another. */
+  rename(title: string): void {
+    this.session.write({ ...required(this.session), title, replaced_title: this.status.read()?.title });
+  }
+
+  /** The folder goes at once, so that no reader finds a part of it and no writer adds to it. */
+  remove(): void {
+    const doomed = join(dirname(this.dir), `../removed-${process.pid}`);
+    try {
+      renameSync(this.dir, doomed);
+    } catch (error) {
+      if (!hasCode(error, 'ENOENT')) throw error;
+    }
+    rmSync(doomed, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** The session's own folder need not exist. */
+  static of(id: string, env: Env): Bridge {
     makePrivateFolder(stateRoot(env));
-    makePrivateFolder(sessionsRoot(env));
-    return new Bridge(makePrivateFolder(join(sessionsRoot(env), id)));
+    return new Bridge(join(makePrivateFolder(sessionsRoot(env)), id));
   }
 
   /** The stored sessions whose id starts with `prefix`. */
@@ -83,6 +108,8 @@ export class Bridge {
 export function required<T>(file: JsonFile<T>): T {
   const value = file.read();
   if (value) return value;
+  if (!existsSync(dirname(file.path)))
+    throw new Failure('no_session', 'The session was deleted.', '`omni-qwen ls` lists those that are left.');
   const hint = 'If a newer omni-qwen wrote it, upgrade. Otherwise remove its folder and resume the session by its id.';
   throw new Failure('bad_file', `${file.path} is missing or unreadable.`, hint);
 }

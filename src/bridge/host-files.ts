@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { stateRoot, type Env } from '../base/environment.ts';
-import { JsonFile, makePrivateFolder } from '../base/files.ts';
+import { JsonFile, makePrivateFolder, readText } from '../base/files.ts';
 import { Supervised } from '../base/process/supervised.ts';
 import { ServerChoice } from './records.ts';
 
@@ -24,12 +24,15 @@ export class HostFiles {
   readonly status: JsonFile<z.infer<typeof HostStatus>>;
   readonly process: Supervised;
   readonly stopRequest: string;
+  /** A FIFO that the host reads. */
+  readonly inbox: string;
 
   constructor(readonly dir: string) {
     this.record = new JsonFile(join(dir, 'host.json'), HostRecord, { flush: true });
     this.status = new JsonFile(join(dir, 'status.json'), HostStatus);
     this.process = new Supervised(dir, 'host');
     this.stopRequest = join(dir, 'host.stop');
+    this.inbox = join(dir, 'inbox');
   }
 
   static of({ server, built_in }: ServerChoice, env: Env): HostFiles {
@@ -50,9 +53,9 @@ export class HostFiles {
     this.record.write({ version: 1, id, server, built_in, env_token_digest, roots });
   }
 
-  /** During `work`, the host starts no qwen for the session that names this runner: a terminal is starting one. */
-  async whileClaiming<T>(runnerId: string, work: () => Promise<T>): Promise<T> {
-    writeFileSync(this.claimOf(runnerId), '');
+  /** During `work`, the host starts no qwen for the session that names this runner: a terminal is starting one in `folder`. */
+  async whileClaiming<T>(runnerId: string, folder: string, work: () => Promise<T>): Promise<T> {
+    writeFileSync(this.claimOf(runnerId), folder);
     try {
       return await work();
     } finally {
@@ -62,6 +65,11 @@ export class HostFiles {
 
   isClaimed(runnerId: string): boolean {
     return existsSync(this.claimOf(runnerId));
+  }
+
+  claimedFolders(): string[] {
+    const claims = readdirSync(this.dir).filter((name) => name.startsWith('claim-'));
+    return claims.flatMap((name) => readText(join(this.dir, name)) || []);
   }
 
   private claimOf(runnerId: string): string {

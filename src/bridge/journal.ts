@@ -28,6 +28,13 @@ export function* readJournal(path: string, offset = 0): Generator<Batch, void> {
   }
 }
 
+/** Undefined if there is no journal of our format. */
+export function journalIdOf(path: string): string | undefined {
+  const [first] = readLines(path, 0);
+  const header = parseJson(Header, first?.text);
+  return header?.version === VERSION ? header.journal : undefined;
+}
+
 /** Creates the journal if there is none, and returns its random id. */
 export function openJournalId(path: string): string {
   if (sizeOf(path) === 0) {
@@ -35,9 +42,8 @@ export function openJournalId(path: string): string {
       flush: true,
     });
   }
-  const [first] = readLines(path, 0);
-  const header = parseJson(Header, first?.text);
-  if (header?.version === VERSION) return header.journal;
+  const id = journalIdOf(path);
+  if (id) return id;
   throw new Failure('bad_file', `${path} is not a journal of format ${VERSION}.`, 'Upgrade omni-qwen.');
 }
 

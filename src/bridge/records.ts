@@ -14,17 +14,24 @@ export const ServerChoice = z.object({
 });
 export type ServerChoice = z.infer<typeof ServerChoice>;
 
-/** session.json: what holds for the whole life of a session. */
+/** session.json: what the session was at its latest launch. */
 export const SessionRecord = z.object({
   version,
   id: z.string(),
   ...ServerChoice.shape,
   workspace: z.string(),
   title: z.string().nullable(),
+  /** The title in qwen that `title` has replaced. */
+  replaced_title: z.string().nullish(),
   /** Without secrets and without a first prompt. */
   qwen_args: z.array(z.string()),
   /** The names of the options that were left out because they held a secret. */
   withheld_args: z.array(z.string()),
+  /** Where its environment came from: the shell of a command, or the host that started it for the web. */
+  env_source: z.enum(['shell', 'host']).optional(),
+  /** A digest of each variable of that environment from which qwen took its provider. */
+  provider: z.record(z.string(), z.string()).optional(),
+  side_chat_of: z.string().optional(),
   /** Set for a session that another one began. A child of a person's session has the depth 1. */
   parent: z.object({ id: z.string(), depth: z.number() }).optional(),
 });
@@ -61,6 +68,8 @@ export const LaunchRecord = z.object({
   policy: PolicyMode,
   /** Set when a host started it. */
   hosted: z.object({ sleep_after_ms: z.number().nullable() }).optional(),
+  /** Set while only runs of one turn have asked for this qwen. */
+  for_guests: z.boolean().optional(),
   /** Set where every call that the gate lets run is journaled under its id, from the launch's start on. */
   tripwire: z.boolean().optional(),
   qwen: Compatibility.optional(),

@@ -23,7 +23,7 @@ export class BuiltIn {
   /** The user's rules file. */
   readonly rules: string;
 
-  /** `env` says where the files are, and is what the server is started with. */
+  /** `env` says where the files are. */
   constructor(readonly env: Env) {
     this.dir = join(stateRoot(env), 'server');
     this.database = join(this.dir, 'sessions.db');

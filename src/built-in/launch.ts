@@ -3,6 +3,7 @@ import type { BuiltIn } from './files.ts';
 import { Failure } from '../base/failure.ts';
 import { listenOn, randomPort } from '../base/ports.ts';
 import { withLock } from '../base/lock.ts';
+import { sharedEnvironment } from '../base/process/shared-environment.ts';
 import { createLifeline, supervise } from '../base/process/supervisor.ts';
 
 /** Takes `port`, or else the server's usual port, or a new one if that is taken. Call with the folder's lock held. */
@@ -31,7 +32,8 @@ export async function ensureBuiltIn(builtIn: BuiltIn, port?: number): Promise<st
       if (builtIn.process.isAlive()) return;
       await createLifeline(builtIn.process.lifeline, builtIn.env);
       const listener = await claimPort(builtIn, port);
-      await supervise(builtIn.process, 'server', { env: builtIn.env, listener }).finally(() => listener.close());
+      const env = sharedEnvironment(builtIn.env);
+      await supervise(builtIn.process, 'server', { env, listener }).finally(() => listener.close());
     });
   }
   return builtIn.url ?? '';

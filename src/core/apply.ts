@@ -64,7 +64,7 @@ export function apply(state: SessionState, event: JournalEvent): void {
       state.title = event.title;
       return;
     case 'model':
-      state.model = event.model;
+      state.model = state.chosenModel = event.model;
       return;
     case 'todos':
       state.hasTodos = event.todos.length > 0;
@@ -119,6 +119,7 @@ function applyLaunch(state: SessionState, event: EventOf<'launch'>): void {
   state.position.recording = event.recording_offset ?? state.position.recording;
   [state.startChat, state.leftChat, state.movedTo] = [undefined, undefined, undefined];
   [state.runnerId, state.reboundTo, state.backgroundTasks] = [event.runner_id, undefined, undefined];
+  [state.approvalMode, state.chosenModel] = [null, null];
   state.ready = false;
   state.end = null;
   // The server's total is the larger one when another runner had the session in between.
@@ -134,6 +135,7 @@ function applyChat(state: SessionState, event: EventOf<'chat'>, at: number): voi
   if (event.cause === 'start') state.startChat = event.chat_id;
   state.chat = { id: event.chat_id, recording: event.recording, since, qwenPid: event.qwen_pid };
   state.model = event.model ?? state.model;
+  state.chosenModel = event.model ?? state.chosenModel;
   state.ready = true;
   if (event.cause === 'start') [state.readyAt, state.streamLost] = [at, false];
   if (switched) state.position.recording = 0;

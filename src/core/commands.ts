@@ -26,6 +26,8 @@ export const Command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('model'), model: z.string().optional() }),
   /** Says that a process of this session's model tried the command `name` of the command line. */
   z.object({ type: z.literal('refused'), name: z.string().max(40) }),
+  /** A guest lets go, of its message too. The session ends unless others need it. */
+  z.object({ type: z.literal('leave'), input_id: z.string().optional() }),
   z.object({ type: z.literal('stop'), reason: EndReason.extract(['stopped', 'deleted']) }),
 ]);
 export type Command = z.infer<typeof Command>;

@@ -57,6 +57,8 @@ const ran = z.literal(true).optional();
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
+export const Call = z.object({ call_id: text, tool: text, input: ToolInput });
+
 const ResultStatus = z.enum(['ok', 'error', 'cancelled']);
 /** The unified diff of what a tool did to a file. */
 const diff = text.optional();
@@ -103,7 +105,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('reply_part', ReplyAttempt.shape),
   event('assistant_message', { text, interrupted: z.boolean(), preview: z.number() }),
   event('reasoning', { text }),
-  event('tool_call', { call_id: text, tool: text, input: ToolInput }),
+  event('calls_held', { calls: z.array(Call) }),
+  event('tool_call', Call.shape),
   event('tool_result', { call_id: text, tool: text, output: text, status: ResultStatus, ran, diff }),
   event('command', { text, output: text, input_id: text.optional() }),
   event('command_ran', {}),
@@ -146,7 +149,13 @@ export const SessionEvent = z.discriminatedUnion('type', [
   event('call_counted', { call_id: text, hook: text }),
   event('budget_reached', Breach.shape),
   // A side call is a sub-agent's, or one that qwen makes for itself.
-  event('usage', { model: text, side: z.boolean(), agent: text.optional(), ...Tokens.shape }),
+  event('usage', {
+    model: text,
+    side: z.boolean(),
+    agent: text.optional(),
+    ...Tokens.shape,
+    cut_off: z.boolean().optional(),
+  }),
   event('context', { model: text.optional(), tokens: z.number(), window: z.number().optional() }),
   event('interrupt', { by: Decider }),
   event('model_error', { message: text }),

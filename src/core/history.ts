@@ -11,6 +11,8 @@ export interface History {
   entries: HistoryEntry[];
   /** The finished replies and the calls of the current chat. A recording that lacks one of them is stale. */
   landmarks: string[];
+  /** The last turn that a journal wrote, with the number of its replies and calls that the history has. */
+  end?: { journalId: string; turn: number; steps: number };
 }
 
 /** Enough of a reply to know it again, however its pieces were joined or its end was cut. */

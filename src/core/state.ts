@@ -2,7 +2,18 @@ import * as z from 'zod';
 import { Child } from './children.ts';
 import { Breach } from './budget/limits.ts';
 import { nothingSpent, Spending } from './budget/spending.ts';
-import { Answer, Approval, Decider, EndReason, Origin, Position, ReplyAttempt, Subject, Written } from './events.ts';
+import {
+  Answer,
+  Approval,
+  Call,
+  Decider,
+  EndReason,
+  Origin,
+  Position,
+  ReplyAttempt,
+  Subject,
+  Written,
+} from './events.ts';
 import { Delivery, Grant, Outcome, NO_USAGE, Usage } from './values.ts';
 
 /** qwen starts the calls of a finished model call, and records a result for each, even after a Stop. */
@@ -36,6 +47,14 @@ const Turn = z.object({
   error: z.string().optional(),
   /** Whether all of its prompts came from the web. */
   fromWeb: z.boolean().optional(),
+  /** Who waits for it: the ids of its messages from the web and from scripts, and `terminal`. */
+  senders: z.array(z.string()).optional(),
+  /** The latest model call ran out of output tokens. */
+  isCutOff: z.boolean().optional(),
+  /** The calls of such a model call. qwen may discard them and ask again. */
+  heldCalls: z.array(Call).optional(),
+  /** The latest call that qwen has asked about, which it therefore has not discarded. */
+  lastAsked: z.string().optional(),
   /** The latest remote request to stop it. */
   stop: z.object({ by: Decider, seq: z.number() }).optional(),
   overBudget: Breach.optional(),
@@ -127,6 +146,8 @@ export const SessionState = z.object({
   usage: Usage,
   spent: Spending.default(nothingSpent),
   model: z.string().nullable(),
+  /** The model that this launch began with or was switched to. A single prompt may have gone to another. */
+  chosenModel: z.string().nullish(),
   firstPrompt: z.string().nullable(),
   /** The latest title that was given in qwen. */
   title: z.string().nullable(),

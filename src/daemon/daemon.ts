@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { branchOf } from '../base/git-branch.ts';
 import { pollFor } from '../base/timing.ts';
 import { required, type Bridge } from '../bridge/bridge.ts';
@@ -8,8 +8,6 @@ import { Ledger } from '../bridge/ledger.ts';
 import { BuiltIn } from '../built-in/files.ts';
 import { clientFor } from '../omnigent/auth/credentials.ts';
 import { RemoteSession } from '../omnigent/sessions/remote.ts';
-import { launchFiles } from '../qwen/launch-files.ts';
-import { attachmentFolder } from '../qwen/scratch.ts';
 import { QwenProcess } from '../qwen/launch/process.ts';
 import { RunningBuild } from '../qwen/probe/running-build.ts';
 import { takePulse } from '../qwen/tui/pulse.ts';
@@ -17,6 +15,7 @@ import { Tui } from '../qwen/tui/tui.ts';
 import { InsideView } from '../qwen/tui/view.ts';
 import { folderInUse } from '../qwen/worktrees.ts';
 import { activityOf } from '../core/status.ts';
+import { removeIfDeleted, removeLaunchSecrets, stopDependents } from './aftermath.ts';
 import { BudgetKeeper } from './budget-keeper.ts';
 import { commandRoute } from './control/command-route.ts';
 import { governQwen } from '../policy/govern.ts';
@@ -24,10 +23,11 @@ import { hookRoute } from './control/hook-route.ts';
 import { requestRoute } from './control/request-route.ts';
 import { Log } from './log.ts';
 import { Notifier } from './notifier.ts';
+import { shareEnvironment } from './own-environment.ts';
 import { QwenSide } from './qwen-side.ts';
+import { Rest } from './rest.ts';
 import { watchRules } from './rules-watch.ts';
 import { ServerSide } from './server-side.ts';
-import { sleepWhenIdle } from './sleep.ts';
 import { StatusBoard } from './status-board.ts';
 import { SessionCommands } from './session-commands.ts';
 import { stepRoute } from './control/step-route.ts';
@@ -41,8 +41,14 @@ const LINGER_MS = 10 * 60_000;
 
 const REPEAT_WAIT_MS = 10_000;
 
+interface Given {
+  toolsListener?: number;
+  /** This process has the environment that qwen was started with. */
+  hasOwnEnv: boolean;
+}
+
 /** Serves one session until qwen has ended and the server knows all of it. It may be killed at any point. */
-export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise<void> {
+export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Given): Promise<void> {
   // A write past a file size limit must fail as on a full disk. execa's exit handler would die of its signal.
   process.on('SIGXFSZ', () => {});
   const log = new Log(bridge.log);
@@ -51,6 +57,7 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   const ledger = new Ledger(bridge);
   const { state } = ledger;
   if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
+  const hasSeenRun = !state.end;
   log.info(`The daemon started at event ${state.seq}.`);
 
   const remote = new RemoteSession(clientFor(choice, process.env), id);
@@ -73,8 +80,18 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   const server = new ServerSide(ledger, remote, activity, log, facts);
   const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, facts.branch, log);
   const answers = new AnswerCommands({ ledger, gate, surroundings, canExplain: qwen.dialect.joinsTurn });
-  const commands = new SessionCommands(ledger, qwen, answers, switches);
-  const { runner, cards } = connectWeb({
+  const isReceiving = (): boolean => messages.arriving > 0;
+  const rest = new Rest({
+    ledger,
+    qwen: qwenProcess,
+    tui,
+    activity,
+    isReceiving,
+    hangUp: () => void server.close(),
+    log,
+  });
+  const commands = new SessionCommands(ledger, qwen, answers, switches, rest);
+  const { runner, cards, messages, sideChats } = connectWeb({
     ledger,
     remote,
     server,
@@ -120,7 +137,10 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   );
   qwen.on('tick', () => board.lookAround());
   qwen.on('tick', () => server.followSecret(runner));
-  sleepWhenIdle({ ledger, qwen: qwenProcess, tui, activity, log });
+  if (hasOwnEnv) qwen.on('tick', shareEnvironment(bridge, log));
+  // A stop that fails is tried again at the next tick.
+  qwen.on('tick', () => server.connection === 'deleted' && void qwenProcess.stop('deleted').catch(() => {}));
+  rest.start();
   qwen.start();
   server.start(runner);
   if (choice.built_in) watchRules(new BuiltIn(process.env).rules, board.warn);
@@ -130,18 +150,12 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   while (!state.end) await once(ledger, 'recorded');
   log.info(state.end.message);
   ledger.checkpoint();
-  const attachments = state.chat.recording ? [attachmentFolder(ledger, state.chat.recording)] : [];
-  for (const path of [
-    bridge.secret,
-    bridge.toolsSecret,
-    launchFiles(bridge).view,
-    qwen.process.socketDir,
-    ...attachments,
-  ])
-    rmSync(path, { recursive: true, force: true });
-  await tools.stopChildren();
+  removeLaunchSecrets(bridge, qwenProcess.socketDir);
+  await Promise.all([tools.settled(), sideChats.settled()]);
+  await stopDependents(id).catch((error: unknown) => log.problem('stopping the children and side chats', error));
   const mayLeave = () => (server.isDone && cards.count === 0 && notifier.isIdle) || existsSync(bridge.leaveRequest);
   await pollFor(mayLeave, { timeoutMs: LINGER_MS, everyMs: 50 });
   await server.close();
   board.write();
+  if (hasSeenRun && (server.wasToldDeleted || server.connection === 'deleted')) await removeIfDeleted(bridge, remote);
 }

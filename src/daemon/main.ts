@@ -1,13 +1,19 @@
-import { LISTENER_FD } from '../base/process/supervised.ts';
+import { existsSync } from 'node:fs';
 import { restartFirstRelease } from '../base/process/first-release.ts';
-import { reportCrashes } from '../base/process/supervised.ts';
+import { beginSupervised, LISTENER_FD } from '../base/process/supervised.ts';
 import { restartOnUpgrade } from '../base/process/upgrade.ts';
 import { Bridge } from '../bridge/bridge.ts';
 import { runDaemon } from './daemon.ts';
 
-reportCrashes();
+const [dir = '', ...flags] = process.argv.slice(2);
+// The session was deleted while this was down.
+if (!existsSync(dir)) process.exit(0);
+
+beginSupervised();
 restartOnUpgrade('daemon');
 void restartFirstRelease();
-void runDaemon(new Bridge(process.argv[2] ?? ''), process.argv[3] === '--tools' ? LISTENER_FD : undefined).then(() =>
-  process.exit(0),
-);
+const given = {
+  toolsListener: flags.includes('--tools') ? LISTENER_FD : undefined,
+  hasOwnEnv: flags.includes('--own-env'),
+};
+void runDaemon(new Bridge(dir), given).then(() => process.exit(0));

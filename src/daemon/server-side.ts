@@ -22,6 +22,8 @@ const LOOK_FOR_FORGOTTEN_MS = 30_000;
 
 /** Keeps the server up with the journal, and the tunnel open for what the web sends back. */
 export class ServerSide extends EventEmitter<{ change: []; reconnect: [] }> {
+  /** The server has said down the tunnel that the session is deleted. */
+  wasToldDeleted = false;
   private readonly cursor: DeliveryCursor;
   private readonly forwarder: Forwarder;
   private readonly presence: Presence;
@@ -165,7 +167,7 @@ export class ServerSide extends EventEmitter<{ change: []; reconnect: [] }> {
   private troubleOf(error: unknown): Connection {
     const absence = absenceIn(error);
     if (!absence) return 'offline';
-    if (absence === 'deleted' || this.ledger.state.end?.reason === 'deleted') return 'deleted';
+    if (absence === 'deleted' || this.wasToldDeleted || this.ledger.state.end?.reason === 'deleted') return 'deleted';
     if (absence === 'unknown') return 'not_found';
     this.isLost = true;
     this.forwarding.wake();

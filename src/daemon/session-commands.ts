@@ -1,8 +1,9 @@
 import { messageOf } from '../base/failure.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import type { CommandResult, Issued, IssuedCommand } from '../core/commands.ts';
-import { waitingFromWeb, withdrawStopped } from '../core/queue/queue.ts';
+import { inFlight, waitingFromWeb, withdraw, withdrawStopped } from '../core/queue/queue.ts';
 import type { QwenSide } from './qwen-side.ts';
+import type { Rest } from './rest.ts';
 import type { AnswerCommands } from './steering/answer-commands.ts';
 import { QueueCommands } from './steering/queue-commands.ts';
 import type { Switches } from './steering/switches.ts';
@@ -19,6 +20,7 @@ export class SessionCommands {
     private readonly qwen: QwenSide,
     readonly answers: AnswerCommands,
     private readonly switches: Switches,
+    private readonly rest: Rest,
   ) {
     this.queue = new QueueCommands(ledger, qwen.dialect.joinsTurn);
   }
@@ -44,10 +46,22 @@ export class SessionCommands {
         return this.switches.setModel(command.model);
       case 'refused':
         return this.tellOfRefusal(command.name);
+      case 'leave':
+        return { done: await this.leave(command) };
       case 'stop':
         await this.qwen.process.stop(command.reason);
         return { done: true };
     }
+  }
+
+  private async leave({ input_id = '', origin }: Issued<'leave'>): Promise<boolean> {
+    if (await this.rest.leave(input_id)) return true;
+    this.queue.cancel({ type: 'cancel', input_id, origin });
+    const { state } = this.ledger;
+    const isOwn = state.turn ? state.turn.senders?.join() === input_id : inFlight(state)?.input_id === input_id;
+    // The Stop holds without its sender.
+    if (isOwn) this.interrupt({ type: 'interrupt', origin }).catch(() => {});
+    return false;
   }
 
   /** A loop may try for ever, so each command is told once in a turn. */
@@ -64,6 +78,7 @@ export class SessionCommands {
 
   private async interrupt({ origin: by }: Issued<'interrupt'>): Promise<boolean> {
     if (by === 'web') this.withdrawWebMessages();
+    else if (this.withdrawFirstMessage()) return true;
     try {
       return await this.qwen.interrupter.interrupt(() => this.ledger.record([{ type: 'interrupt', by }]));
     } catch (error) {
@@ -71,6 +86,16 @@ export class SessionCommands {
       if (by === 'web') this.ledger.record([{ ...NOT_STOPPED, text: messageOf(error) }]);
       throw error;
     }
+  }
+
+  /** While qwen starts, the turn to stop is that of the message which it will get first. */
+  private withdrawFirstMessage(): boolean {
+    const { turn, queue, lastTurn, readyAt, ready } = this.ledger.state;
+    const [first] = queue;
+    const isStarting = !ready || (lastTurn?.at ?? 0) < readyAt;
+    if (turn || !first || first.submitted || !isStarting) return false;
+    this.ledger.record([withdraw(first, 'It was stopped while qwen was starting.', 'cancelled')]);
+    return true;
   }
 
   /** The web's page hides its waiting messages at a Stop, so they must not run afterwards. */

@@ -26,6 +26,11 @@ export class SideChats {
     return (await starting)(command);
   }
 
+  /** Resolves once no start is under way. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.started.values());
+  }
+
   private async start(id: string): Promise<Perform> {
     const { startSideChat } = await import('../host/side-chats.ts');
     const caller = { workspace: required(this.bridge.session).workspace, env: process.env };

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { required } from '../bridge/bridge.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { agentFolder } from '../qwen/agents/records.ts';
 import { scratchFolder } from '../qwen/scratch.ts';
@@ -25,7 +26,7 @@ export class SideRecords {
     const { position, readyAt } = this.ledger.state;
     if (position.idle_at === this.seen.idleAt) return;
     this.seen.idleAt = position.idle_at;
-    const scratch = scratchFolder(this.ledger, recording);
+    const scratch = scratchFolder({ workspace: required(this.ledger.bridge.session).workspace, recording });
     const changedAt = statSync(join(scratch, 'shell_history'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (changedAt <= Math.max(readyAt, this.seen.shellHistoryAt)) return;
     this.seen.shellHistoryAt = changedAt;

@@ -58,13 +58,9 @@ export class ServedTools {
       : decision;
   }
 
-  async stopChildren(): Promise<void> {
-    if (this.session.ledger.state.children.length === 0) return;
-    await (
-      await this.loadTasks()
-    )
-      .stopAll()
-      .catch((error: unknown) => this.log.problem('stopping the children', error));
+  /** Resolves once no child's launch is under way. */
+  async settled(): Promise<void> {
+    await this.session.settled();
   }
 
   /** A call that no hook announced comes from another client, or from before a restart, and is judged here. */

@@ -6,6 +6,8 @@ import type { SessionCommands } from './session-commands.ts';
 
 /** Queues the web's messages in the order in which they came, however long their attachments take to save. */
 export class WebMessages {
+  /** How many are not in the queue yet. */
+  arriving = 0;
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -16,7 +18,8 @@ export class WebMessages {
   /** Resolves to why the message was refused, if it was. */
   send(message: WebMessage): Promise<string | undefined> {
     const sent = this.last.then(() => this.queue(message)).catch((error: unknown) => this.refuse(error));
-    this.last = sent.catch(() => {});
+    this.arriving++;
+    this.last = sent.catch(() => {}).then(() => this.arriving--);
     return sent;
   }
 

@@ -20,6 +20,7 @@ import type { ServerSide } from './server-side.ts';
 import type { SessionCommands } from './session-commands.ts';
 import { SideChats } from './side-chats.ts';
 import { keepLinkFresh } from './status-link.ts';
+import { isEnding } from './steering/queue-commands.ts';
 import { WebMessages } from './web-messages.ts';
 
 interface WebParts {
@@ -40,10 +41,7 @@ const mayHaveChangedFiles = (event: SessionEvent) =>
   (event.type === 'notice' && event.code === 'save_conflict');
 
 /** Connects the web's controls and cards to the session. */
-export function connectWeb({ ledger, remote, server, commands, gate, tmux, folder, log }: WebParts): {
-  runner: Runner;
-  cards: Cards;
-} {
+export function connectWeb({ ledger, remote, server, commands, gate, tmux, folder, log }: WebParts) {
   const { state } = ledger;
   const perform = (command: Command) =>
     commands
@@ -88,8 +86,11 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
   };
   const renewLink = keepLinkFresh(required(ledger.bridge.session), tmux, log);
   const messages = new WebMessages(ledger, commands);
-  const runner = new Runner(remote.id, {
-    sideChats: new SideChats(ledger.bridge, remote),
+  const sideChats = new SideChats(ledger.bridge, remote);
+  const runner: Runner = new Runner(remote.id, {
+    sideChats,
+    isEnding: () => isEnding(ledger),
+    rename: (title) => ledger.bridge.rename(title),
     isRunning: () => state.turn !== null,
     perform: (command) => commands.perform({ ...command, origin: 'web' }),
     async message(message) {
@@ -109,7 +110,10 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
     linkUsed: renewLink,
     slashWords: async () =>
       (await import('../host/slash-words.ts')).slashWordsIn({ workspace: folder(), env: process.env }),
-    stop: (reason) => void perform({ type: 'stop', reason }),
+    stop(reason) {
+      server.wasToldDeleted ||= reason === 'deleted';
+      void perform({ type: 'stop', reason });
+    },
     files: async (call) =>
       (await import('../panels/files/routes.ts')).answerFiles({ ...files, workspace: folder() }, call),
     terminals: () => (terminals ??= loadTerminals()),
@@ -131,5 +135,5 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
     gate.evaluations.askAgain();
   });
   syncCards();
-  return { runner, cards };
+  return { runner, cards, messages, sideChats };
 }

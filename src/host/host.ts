@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import type { Env } from '../base/environment.ts';
+import { createLifeline } from '../base/process/supervisor.ts';
 import { required } from '../bridge/bridge.ts';
 import type { HostFiles } from '../bridge/host-files.ts';
 import { clientFor } from '../omnigent/auth/credentials.ts';
@@ -8,6 +9,7 @@ import type { Link } from '../omnigent/tunnel/link.ts';
 import { Tunnel } from '../omnigent/tunnel/tunnel.ts';
 import { Agent, API_VERSION, HARNESS, listOf } from '../wire/api.ts';
 import { AnyHostRequest, type HostFrame } from '../wire/host-frames.ts';
+import { readInbox } from './inbox.ts';
 import { answerRequest, wordsOf } from './requests.ts';
 import { HostedRunners } from './runners.ts';
 
@@ -24,12 +26,18 @@ async function denyOtherHarnesses(client: Client, link: Link<HostFrame>): Promis
   });
 }
 
-/** Serves the server's requests, through any outage, until `close`. The caller holds the host's lifeline. */
-export function openHost(files: HostFiles, env: Env): { close(): Promise<void> } {
+/**
+ * Serves the server's requests, through any outage, until `close`. The caller holds the host's lifeline.
+ * `isGiven` says that the user started this process from a shell, so that `env` is meant for new sessions.
+ */
+export async function openHost(files: HostFiles, env: Env, isGiven: boolean): Promise<{ close(): Promise<void> }> {
+  const entrusted = new Map<string, Env>();
+  await createLifeline(files.inbox, env);
+  readInbox(files, (id, own) => entrusted.set(id, own));
   const record = required(files.record);
   const client = clientFor(record, env);
   let current: Link<HostFrame> | undefined;
-  const setting = async () => (await import('./setting.ts')).readSetting(record, env);
+  const setting = async () => (await import('./setting.ts')).readSetting(record, { env, isGiven, entrusted });
   const exited = (runner_id: string, error: unknown) =>
     current?.send({ kind: 'host.runner_exited', runner_id, error: wordsOf(error) });
   const runners = new HostedRunners({ files, client, env, setting, exited });
@@ -58,5 +66,8 @@ export function openHost(files: HostFiles, env: Env): { close(): Promise<void> }
         .then(() => link.isOpen && show(link));
     })
     .on('down', () => current && show(undefined))
-    .on('frame', (frame, link) => void answerRequest(frame, { runners, setting }).then((reply) => link.send(reply)));
+    .on(
+      'frame',
+      (frame, link) => void answerRequest(frame, { runners, setting, files, client }).then((reply) => link.send(reply)),
+    );
 }

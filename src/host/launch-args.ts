@@ -1,16 +1,15 @@
-import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import * as z from 'zod';
 import { Failure } from '../base/failure.ts';
-import { APPROVAL_MODES, type ApprovalMode, isApprovalMode, isWider } from '../core/modes.ts';
 import { userConfigFile } from '../config/path.ts';
-import { qwenHome } from '../qwen/history/folders.ts';
-import { readSettings } from '../qwen/settings.ts';
-import type { Snapshot } from '../wire/api.ts';
+import { APPROVAL_MODES, type ApprovalMode, isApprovalMode, isWider } from '../core/modes.ts';
+import type { Profile } from '../lifecycle/profile.ts';
+import { modeIn, withMode } from '../qwen/launch/choices.ts';
+import { startingMode } from '../qwen/layers.ts';
+import { MODE_LABEL, type Snapshot } from '../wire/api.ts';
 import type { HostSetting } from './setting.ts';
 
-const QWENS_DEFAULT = 'auto';
-const OwnMode = z.object({ tools: z.object({ approvalMode: z.enum(APPROVAL_MODES) }) });
+type Limits = Pick<HostSetting, 'widest_mode' | 'env'>;
+
 const OPTIONS = {
   model: { type: 'string', short: 'm' },
   'approval-mode': { type: 'string' },
@@ -18,15 +17,25 @@ const OPTIONS = {
 } as const;
 
 /** Unless the user has said otherwise, the mode that their own qwen starts in. */
-function widestMode({ widest_mode, env }: Pick<HostSetting, 'widest_mode' | 'env'>): ApprovalMode {
-  const settings = readSettings(join(qwenHome('/', env), 'settings.json'));
-  return widest_mode ?? OwnMode.safeParse(settings).data?.tools.approvalMode ?? QWENS_DEFAULT;
+function widestMode({ widest_mode, env }: Limits): ApprovalMode {
+  return widest_mode ?? startingMode({ workspace: '/', env });
+}
+
+/** For a fork or a side chat, which the web starts like any new session. */
+export function withinWidestMode(source: Profile, setting: Limits): Profile {
+  const { qwen_args, workspace } = source;
+  const [mode, widest] = [modeIn(qwen_args) ?? startingMode({ workspace, env: setting.env }), widestMode(setting)];
+  return isWider(mode, widest) ? { ...source, qwen_args: withMode(qwen_args, widest) } : source;
 }
 
 /** qwen's options for a session that the web starts. The server chooses a model and an approval mode, and nothing else. */
 export function launchArgsOf(
-  { model_override, terminal_launch_args: args }: Pick<Snapshot, 'model_override' | 'terminal_launch_args'>,
-  setting: Pick<HostSetting, 'widest_mode' | 'env'>,
+  {
+    model_override,
+    terminal_launch_args: args,
+    labels,
+  }: Pick<Snapshot, 'model_override' | 'terminal_launch_args' | 'labels'>,
+  setting: Limits,
 ): string[] {
   const { values } = parseArgs({ args, options: OPTIONS, strict: false });
   const model = model_override ?? values.model;
@@ -36,12 +45,15 @@ export function launchArgsOf(
 
   if (!isApprovalMode(asked))
     throw new Failure('usage', `qwen has no approval mode "${asked}".`, `Choose one of ${APPROVAL_MODES.join(', ')}.`);
+  // It may have run elsewhere, and been switched there.
+  const latest = labels?.[MODE_LABEL];
+  const mode = isApprovalMode(latest) && isWider(asked, latest) ? latest : asked;
   const widest = widestMode(setting);
-  if (!isWider(asked, widest)) return [...modelArgs, `--approval-mode=${asked}`];
+  if (!isWider(mode, widest)) return [...modelArgs, `--approval-mode=${mode}`];
   const hint = `Choose a narrower one, or set host.widest_mode in ${userConfigFile(setting.env)}`;
   throw new Failure(
     'usage',
-    `This host starts no session in a mode wider than ${widest}, and ${asked} was asked for.`,
+    `This host starts no session in a mode wider than ${widest}, and ${mode} was asked for.`,
     hint,
   );
 }

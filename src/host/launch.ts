@@ -1,8 +1,10 @@
-import { Failure } from '../base/failure.ts';
+import { existsSync } from 'node:fs';
+import { Failure, hasCode } from '../base/failure.ts';
 import { Bridge } from '../bridge/bridge.ts';
 import type { Caller } from '../lifecycle/caller.ts';
 import { timeLimitOf } from '../lifecycle/caller.ts';
 import { stopSession } from '../lifecycle/end/stop.ts';
+import { findProfile, type Profile } from '../lifecycle/profile.ts';
 import { resumeSession } from '../lifecycle/resume/resume.ts';
 import { requirePrograms } from '../lifecycle/start/programs.ts';
 import { awaitReady } from '../lifecycle/start/ready.ts';
@@ -10,14 +12,17 @@ import type { LaunchRequest } from '../lifecycle/start/request.ts';
 import { isOver, viewOf } from '../lifecycle/view.ts';
 import { realFolder } from '../lifecycle/workspace.ts';
 import type { RemoteSession } from '../omnigent/sessions/remote.ts';
+import { repositoryOf } from '../qwen/worktrees.ts';
 import type { Snapshot } from '../wire/api.ts';
-import { launchArgsOf } from './launch-args.ts';
+import { forNewSession, forProfile } from './environments.ts';
+import { launchArgsOf, withinWidestMode } from './launch-args.ts';
 import type { HostSetting } from './setting.ts';
-import { explainStall, tellFailure } from './start-reports.ts';
+import { explainStall, tellFailure, tellOfLostShell, tellOfNarrowedMode } from './start-reports.ts';
 
 const READY_WITHIN_SECONDS = 300;
 
-const isLive = (bridge: Bridge) => bridge.session.read() !== undefined && !isOver(viewOf(bridge).status);
+const isLive = (bridge: Bridge) =>
+  bridge.session.read() !== undefined && !isOver(viewOf(bridge).status) && !existsSync(bridge.stopRequest);
 
 interface Wanted {
   remote: RemoteSession;
@@ -37,45 +42,63 @@ function requireRoom({ remote, starting }: Wanted, { max_sessions, env }: HostSe
   throw new Failure('limit', `This host runs too many sessions already (${others.size}).`, hint);
 }
 
+/** The roots limit where a new session starts. One that has run here wakes where it was. */
+async function placeOf({ remote, workspace }: Wanted, profile: Profile | undefined, { roots }: HostSetting) {
+  const isOwn = profile?.id === remote.id;
+  const folder = isOwn ? profile.workspace : await roots.require(workspace);
+  // A worktree may have been removed as qwen ended.
+  const found = (await realFolder(folder)) ?? (await realFolder(repositoryOf(folder) ?? ''));
+  if (!found)
+    throw new Failure(
+      'bad_file',
+      `The folder ${folder} does not exist.`,
+      'Put it back, or start a session in another one.',
+    );
+  return { workspace: found, checkFolder: async (chosen: string) => isOwn || roots.require(chosen) };
+}
+
 /**
  * Makes the quick checks of a launch, and rejects with the reason if one fails. Otherwise it resolves to a function
  * that starts or wakes the session, or gives the new secret to its daemon if it still runs.
  */
 export async function prepareLaunch(wanted: Wanted, setting: HostSetting): Promise<() => Promise<void>> {
   const { remote, snapshot, tunnelSecret } = wanted;
-  const { roots, env, sleep_after } = setting;
-  const [local] = Bridge.list(env, remote.id);
-  const workspace = await roots.require(local?.session.read()?.workspace ?? wanted.workspace);
+  const found = await findProfile(remote, snapshot, setting.env);
+  const { workspace, checkFolder } = await placeOf(wanted, found, setting);
+  const [local] = Bridge.list(setting.env, remote.id);
+  const isRunning = local !== undefined && isLive(local);
+  const fresh = async () => ({ env: isRunning ? setting.env : await forNewSession(setting), isLost: false });
+  const { env, isLost } = await (found && !isRunning ? forProfile(found, setting) : fresh());
   const said: string[] = [];
   const caller: Caller = {
     workspace,
     env,
     onNotice: ({ kind, text }) => ['qwen_output', 'options_withheld'].includes(kind) && said.push(text),
   };
-  if (!local || !isLive(local)) {
-    if (!(await realFolder(workspace)))
-      throw new Failure(
-        'bad_file',
-        `The folder ${workspace} does not exist.`,
-        'Put it back, or start a session in another one.',
-      );
+  if (!isRunning) {
     requireRoom(wanted, setting);
     await requirePrograms(caller);
   }
+  const isFork = found !== undefined && found.id !== remote.id;
+  const profile = isFork ? withinWidestMode(found, { ...setting, env }) : undefined;
   const request: LaunchRequest = {
     server: remote.client.server,
-    // A woken session keeps its own options and policy mode.
-    args: local ? [] : launchArgsOf(snapshot, setting),
-    policy: local?.launch.read()?.policy ?? setting.policy ?? 'enforce',
-    host: { tunnelSecret, sleepAfterMs: sleep_after, checkFolder: (folder) => roots.require(folder) },
+    args: found ? [] : launchArgsOf(snapshot, { ...setting, env }),
+    profile,
+    envSource: found?.env_source ?? 'host',
+    host: { tunnelSecret, sleepAfterMs: setting.sleep_after, checkFolder },
   };
   return async () => {
     const launched = await resumeSession({ id: remote.id }, request, caller);
     // The next launch of this session need not wait for qwen, as it finds this one's daemon.
     if (launched.how === 'rejoined') return;
+    if (isLost) await tellOfLostShell(remote);
+    if (profile && profile !== found) await tellOfNarrowedMode(remote, profile);
     void awaitReady(launched, { ...caller, timeLimit: timeLimitOf(READY_WITHIN_SECONDS) })
       .then(() => explainStall(remote, launched.bridge, said, env))
-      .catch((error: unknown) => tellFailure(remote, error, said));
+      .catch((error: unknown) =>
+        hasCode(error, 'session_ended', 'no_session') ? undefined : tellFailure(remote, error, said),
+      );
   };
 }
 

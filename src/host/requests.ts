@@ -1,11 +1,16 @@
 import { asFailure } from '../base/failure.ts';
-import { HostRequest, replyKindOf, type HostReply } from '../wire/host-frames.ts';
+import { Bridge } from '../bridge/bridge.ts';
+import type { HostFiles } from '../bridge/host-files.ts';
+import type { Client } from '../omnigent/http/client.ts';
+import { HostRequest, replyKindOf, type HostReply, type HostRequestOf, type Worktree } from '../wire/host-frames.ts';
 import { createFolder, listFolder, statPath } from './folders.ts';
 import type { HostedRunners } from './runners.ts';
 import type { HostSetting } from './setting.ts';
 
 interface Parts {
   runners: HostedRunners;
+  files: HostFiles;
+  client: Client;
   setting(): Promise<HostSetting>;
 }
 
@@ -18,8 +23,16 @@ async function worktrees({ roots, env }: HostSetting) {
   return new (await import('./worktrees.ts')).Worktrees(roots, env);
 }
 
-async function slashWords(path: string, { roots, env }: HostSetting) {
-  return (await import('./slash-words.ts')).slashWordsIn({ workspace: await roots.require(path), env });
+/** A new worktree runs the user's checkout hooks and filters, which need the user's own variables. */
+const asUser = async (setting: HostSetting) => ({
+  ...setting,
+  env: await (await import('./environments.ts')).forNewSession(setting),
+});
+
+async function slashWords({ path, session_id }: HostRequestOf<'skills'>, { roots, env }: HostSetting) {
+  const [own] = session_id ? Bridge.list(env, session_id) : [];
+  const workspace = own?.session.read()?.workspace ?? (await roots.require(path));
+  return (await import('./slash-words.ts')).slashWordsIn({ workspace, env });
 }
 
 /** What an idle host does not need is loaded when it is first asked for. */
@@ -29,9 +42,11 @@ async function perform(request: HostRequest, parts: Parts): Promise<object> {
   if (request.kind === 'host.runner_status') return parts.runners.status(request);
   if (request.kind === 'host.stop_runner') return parts.runners.stop(request);
   const setting = await parts.setting();
+  const users = async ({ path, branch }: Worktree) =>
+    (await import('./worktree-users.ts')).usersOf(path, branch, parts.client, setting.env);
   switch (request.kind) {
     case 'host.stat':
-      return statPath(request, setting.roots);
+      return statPath(request, setting.roots.and(parts.files.claimedFolders()));
     case 'host.list_dir':
       return listFolder(request, setting.roots);
     case 'host.create_dir':
@@ -39,12 +54,19 @@ async function perform(request: HostRequest, parts: Parts): Promise<object> {
     case 'host.list_worktrees':
       return (await worktrees(setting)).list(request);
     case 'host.create_worktree':
-      return (await worktrees(setting)).create(request);
+      return (await worktrees(await asUser(setting))).create(request);
     case 'host.remove_worktree':
-      return (await worktrees(setting)).remove(request);
+      return (await worktrees(setting)).remove(request, users);
+    case 'host.inspect_worktree':
+      return (await worktrees(setting)).inspect(request, users);
+    case 'host.delete_session':
+      await parts.runners.launched(request.session_id);
+      return (await import('./upkeep.ts')).deleteSession(request, setting);
+    case 'host.rename_session':
+      return (await import('./upkeep.ts')).renameSession(request, setting);
     case 'host.skills':
       return {
-        ...(await slashWords(request.path, setting)),
+        ...(await slashWords(request, setting)),
         session_id: request.session_id,
         agent_id: request.agent_id,
       };

@@ -29,6 +29,11 @@ export class Roots {
     throw new Failure('usage', `"${named}" is not a whole path.`, 'Start it with / or ~.');
   }
 
+  /** These and further real paths, such as the folder that a session has already. */
+  and(folders: string[]): Roots {
+    return new Roots([...this.folders, ...folders], this.env);
+  }
+
   holds(realPath: string): boolean {
     return this.folders.some((root) => isWithin(realPath, root));
   }

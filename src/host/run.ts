@@ -16,17 +16,17 @@ export async function holdLifeline(files: HostFiles, env: Env): Promise<void> {
 
 /** Runs the host until it is asked to stop. Its sessions go on. */
 export async function runHost(files: HostFiles, env: Env): Promise<void> {
-  const host = openHost(files, env);
+  const host = await openHost(files, env, true);
   await pollFor(() => existsSync(files.stopRequest), { everyMs: LOOK_EVERY_MS });
   await host.close();
 }
 
 /** The built-in server's own host, which shares its process and its life. Resolves to its id. */
-export async function hostBuiltIn({ url = '', env }: BuiltIn): Promise<string | undefined> {
+export async function hostBuiltIn({ url = '', env }: BuiltIn, isEnvGiven: boolean): Promise<string | undefined> {
   const choice = { server: url, built_in: true, env_token_digest: null };
   const files = HostFiles.of(choice, env);
   files.prepare(choice, []);
   await holdLifeline(files, env);
-  openHost(files, env);
+  await openHost(files, env, isEnvGiven);
   return files.record.read()?.id;
 }

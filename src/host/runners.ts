@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Env } from '../base/environment.ts';
 import { Failure } from '../base/failure.ts';
 import { readText } from '../base/files.ts';
@@ -47,16 +48,24 @@ export class HostedRunners {
   }
 
   status({ runner_id }: HostRequestOf<'runner_status'>) {
-    return { status: this.launching.has(runner_id) || this.find(runner_id)?.daemon.isAlive() ? 'alive' : 'unknown' };
+    const bridge = this.find(runner_id);
+    // The server is to wake one that is ending, and not wait for it.
+    const isAlive = this.launching.has(runner_id) || (bridge?.daemon.isAlive() && !existsSync(bridge.stopRequest));
+    return { status: isAlive ? 'alive' : 'unknown' };
   }
 
   /** A wake is followed at once by a stop of the earlier runner, whose session may be the very one that is wanted. */
   async stop({ runner_id }: HostRequestOf<'stop_runner'>) {
     const sessionId = this.launching.get(runner_id)?.sessionId ?? this.find(runner_id)?.session.read()?.id;
-    await Promise.all(this.launchesOf(sessionId));
+    await this.launched(sessionId);
     const bridge = this.find(runner_id);
     if (bridge) await (await import('./launch.ts')).stopBridge(bridge, this.parts.env);
     return { status: 'stopped' };
+  }
+
+  /** Resolves once the launches of this session that were accepted have run. */
+  async launched(sessionId: string | undefined): Promise<void> {
+    await Promise.all(this.launchesOf(sessionId));
   }
 
   private async prepare(sessionId: string, { binding_token, workspace }: HostRequestOf<'launch_runner'>) {

@@ -32,7 +32,7 @@ export async function answerFileRequest(request: HostRequestOf<'fs_request'>, { 
   const part = Object.hasOwn(PARTS, request.op) && PARTS[request.op];
   if (!bridge || !stored || !part) return refused(404, 'not_found', 'omni-qwen does not serve this.');
 
-  const workspace = await roots.require(folderInUse(loadState(bridge).state, stored));
+  const workspace = folderInUse(loadState(bridge).state, stored);
   const { path, ...options } = Params.parse(request.params ?? {});
   const named = String(path ?? '');
   const inside = isAbsolute(named)

@@ -1,15 +1,21 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Env } from '../base/environment.ts';
 import { Failure } from '../base/failure.ts';
-import type { HostRequestOf, Worktree } from '../wire/host-frames.ts';
+import { stillInUse, type HostRequestOf, type Worktree, type WorktreeRemoval } from '../wire/host-frames.ts';
 import type { Roots } from './roots.ts';
+import { lossesOf } from './worktree-losses.ts';
 
 /** The server waits 150 s. */
 const TIMEOUT_MS = 140_000;
+const LOSSES_NAMED = 20;
 
-/** git's worktrees under the host's roots. Nothing here uses force, so git refuses whatever would lose work. */
+/** The titles of the sessions that need a worktree. */
+type Users = (worktree: Worktree) => Promise<string[]>;
+
+/** git's worktrees under the host's roots. */
 export class Worktrees {
   constructor(
     private readonly roots: Roots,
@@ -44,15 +50,41 @@ export class Worktrees {
     return { worktree_path, branch, workspace: existsSync(subfolder) ? subfolder : worktree_path };
   }
 
-  async remove({ worktree_path, branch, delete_branch }: HostRequestOf<'remove_worktree'>) {
-    const path = await this.roots.require(worktree_path);
-    const [main, ...others] = await this.allOf(path);
-    const worktree = others.find((one) => one.path === path);
-    if (!main || !worktree) throw new Failure('usage', `${path} is no linked worktree.`, 'It was left as it is.');
-    await this.git(main.path, 'worktree', 'remove', '--', path);
+  async inspect({ worktree_path }: { worktree_path: string }, users: Users): Promise<WorktreeRemoval> {
+    const { worktree } = await this.linked(worktree_path);
+    const { path } = worktree;
+    const losses = await lossesOf(
+      (...words) => this.git(path, ...words),
+      (name) => existsSync(join(path, name)),
+    );
+    const digest = createHash('sha256')
+      .update(JSON.stringify([path, losses]))
+      .digest('hex');
+    return { path, losses, digest, used_by: await users(worktree) };
+  }
+
+  /** A branch that is not merged stays. */
+  async remove({ worktree_path, branch, delete_branch, discard }: HostRequestOf<'remove_worktree'>, users: Users) {
+    const { main, worktree } = await this.linked(worktree_path);
+    const { path, losses, digest, used_by } = await this.inspect({ worktree_path }, users);
+    if (used_by.length > 0) throw new Failure('usage', stillInUse(used_by), '');
+    if (losses.length > 0 && discard !== digest) {
+      const more = losses.length > LOSSES_NAMED ? `, and ${losses.length - LOSSES_NAMED} more` : '';
+      const message = `${path} stays, because git could not bring back: ${losses.slice(0, LOSSES_NAMED).join(', ')}${more}.`;
+      throw new Failure('usage', message, 'To give that up, remove it with git worktree remove --force.');
+    }
+    await this.git(main.path, 'worktree', 'remove', '--force', '--', path);
     if (delete_branch && branch && branch === worktree.branch)
       await this.git(main.path, 'branch', '--delete', '--', branch);
     return {};
+  }
+
+  private async linked(named: string): Promise<{ main: Worktree; worktree: Worktree }> {
+    const path = await this.roots.require(named);
+    const [main, ...others] = await this.allOf(path);
+    const worktree = others.find((one) => one.path === path);
+    if (main && worktree) return { main, worktree };
+    throw new Failure('usage', `${path} is no linked worktree.`, 'It was left as it is.');
   }
 
   /** The main one first. */

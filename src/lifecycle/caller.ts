@@ -44,6 +44,8 @@ export interface Caller extends Surroundings {
   /** Ends a wait in the same way, with the failure `timeout`. */
   timeLimit?: TimeLimit;
   onNotice?: (notice: Notice) => void;
+  /** Puts a question to the caller's user. Absent if nobody is there. */
+  confirm?: (question: string) => Promise<boolean>;
 }
 
 export function notify({ onNotice }: Caller, kind: Notice['kind'], text: string): void {

@@ -10,8 +10,11 @@ import type { Caller } from './caller.ts';
 import { hasEnded } from './view.ts';
 import { until } from './waits.ts';
 
-/** Starts the session's daemon with the caller's environment, unless it runs. Call with the session's lock held. */
-export async function ensureDaemon(bridge: Bridge, { env }: Caller): Promise<void> {
+/**
+ * Starts the session's daemon with the caller's environment, unless it runs. Call with the session's lock held.
+ * `hasOwnEnv` says that qwen was started with that environment too.
+ */
+export async function ensureDaemon(bridge: Bridge, { env }: Caller, { hasOwnEnv = false } = {}): Promise<void> {
   if (bridge.daemon.isAlive()) return;
   rmSync(bridge.leaveRequest, { force: true });
   // The dead daemon's last status would pass for the new one's.
@@ -23,16 +26,16 @@ export async function ensureDaemon(bridge: Bridge, { env }: Caller): Promise<voi
   const listener = tools && !hasEnded(bridge) ? await listenOn(tools.port) : undefined;
   await supervise(bridge.daemon, 'daemon', {
     env: { ...env, ...agentVariables(socket_dir) },
-    args: [bridge.dir, ...(listener ? ['--tools'] : [])],
+    args: [bridge.dir, ...(listener ? ['--tools'] : []), ...(hasOwnEnv ? ['--own-env'] : [])],
     listener,
     onGivingUp,
   }).finally(() => listener?.close());
 }
 
-/** Resolves once the daemon has journaled qwen's end. Rejects if the daemon is gone before that. */
+/** Resolves once the daemon has journaled qwen's end, or has removed a deleted session. Rejects if the daemon is gone before that. */
 export async function awaitEnd(bridge: Bridge, caller: Caller): Promise<void> {
   await until(caller, 'qwen to end', () => !bridge.daemon.isAlive() || hasEnded(bridge));
-  if (!hasEnded(bridge)) throw daemonFailure(bridge);
+  if (bridge.launch.read() && !hasEnded(bridge)) throw daemonFailure(bridge);
 }
 
 /** Resolves once the latest launch is journaled to its end and its daemon is gone. Call with the session's lock held. */

@@ -33,6 +33,14 @@ export function localSessions(caller: Caller): Bridge[] {
   return openSessions(caller).filter((bridge) => bridge.session.read());
 }
 
+/** The children and the side chats of a session. They end with it. */
+export function dependentsOf(id: string, caller: Caller): Bridge[] {
+  return openSessions(caller).filter((bridge) => {
+    const { parent, side_chat_of } = bridge.session.read() ?? {};
+    return parent?.id === id || side_chat_of === id;
+  });
+}
+
 /** The one session on this machine that fits, if any. Throws if several do. */
 export function findLocal({ id }: Reference, caller: Caller): Bridge | undefined {
   const matches = openSessions(caller, id);

@@ -1,5 +1,4 @@
 import { Bridge } from '../bridge/bridge.ts';
-import { readJournal } from '../bridge/journal.ts';
 import type { JournalEvent } from '../core/events.ts';
 import type { SessionView } from './view.ts';
 
@@ -24,7 +23,6 @@ export function hasWords({ title, workspace, branch, bridge_dir }: SessionView, 
     return missing.length === 0;
   };
   if (isCompletedBy([title, workspace, branch])) return true;
-  for (const { events } of readJournal(new Bridge(bridge_dir).journal))
-    if (isCompletedBy(events.flatMap(wordsOf))) return true;
+  for (const events of new Bridge(bridge_dir).transcript()) if (isCompletedBy(events.flatMap(wordsOf))) return true;
   return false;
 }

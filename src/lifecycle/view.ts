@@ -40,7 +40,7 @@ function standing(
 
 /** A session as `--json` shows it. The fields are a contract. */
 export function viewOf(bridge: Bridge) {
-  const { id, server, workspace, title, parent } = required(bridge.session);
+  const { id, server, workspace, title, replaced_title, parent } = required(bridge.session);
   const hasDaemon = bridge.daemon.isAlive();
   const last = bridge.status.read();
   const launch = bridge.launch.read();
@@ -59,7 +59,7 @@ export function viewOf(bridge: Bridge) {
     qwen_version: launch?.qwen?.version ?? null,
     qwen_note: launch?.qwen?.note ?? null,
     basic_mode: launch?.qwen?.basic ?? null,
-    title: last?.title ?? title ?? last?.first_prompt ?? null,
+    title: (last?.title === replaced_title ? null : last?.title) ?? title ?? last?.first_prompt ?? null,
     workspace,
     branch: last?.branch ?? null,
     bridge_dir: bridge.dir,

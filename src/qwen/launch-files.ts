@@ -17,6 +17,7 @@ export function launchFiles({ qwenDir }: Bridge) {
     cancels: join(qwenDir, INSIDE_FILES.cancels),
     report: join(qwenDir, INSIDE_FILES.report),
     view: join(qwenDir, INSIDE_FILES.view),
+    standing: join(qwenDir, INSIDE_FILES.standing),
     bypassed: join(qwenDir, INSIDE_FILES.bypassed),
     handed: join(qwenDir, INSIDE_FILES.handed),
     returned: join(qwenDir, INSIDE_FILES.returned),

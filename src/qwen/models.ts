@@ -1,8 +1,6 @@
-import { join } from 'node:path';
 import * as z from 'zod';
 import type { Surroundings } from '../base/environment.ts';
-import { qwenHome } from './history/folders.ts';
-import { adminSettingsPath, defaultSettingsPath, readSettings } from './settings.ts';
+import { settingsLayers } from './layers.ts';
 
 const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 
@@ -19,24 +17,9 @@ const ModelSettings = z.object({
 
 const PROTOCOLS = ['openai', 'anthropic', 'gemini', 'vertex-ai'];
 
-/** The strongest first. A file with a mistake offers nothing. */
-function layersOf(surroundings: Surroundings): z.infer<typeof ModelSettings>[] {
-  const { workspace, env } = surroundings;
-  const admin = adminSettingsPath(surroundings);
-  const defaults = defaultSettingsPath(surroundings);
-  const user = join(qwenHome(workspace, env), 'settings.json');
-  return [admin, join(workspace, '.qwen/settings.json'), user, defaults].flatMap((path) => {
-    try {
-      return ModelSettings.parse(readSettings(path));
-    } catch {
-      return [];
-    }
-  });
-}
-
 /** The models that qwen 0.24.4 offers, by name, each with the argument that makes `/model` choose it. */
 export function offeredModels(surroundings: Surroundings): Map<string, string> {
-  const layers = layersOf(surroundings);
+  const layers = settingsLayers(ModelSettings, surroundings);
   const providers = layers.find((layer) => layer.modelProviders)?.modelProviders ?? {};
   const protocols = layers.find((layer) => layer.providerProtocol)?.providerProtocol ?? {};
   const signedIn = layers.find((layer) => layer.security)?.security?.auth.selectedType ?? 'openai';

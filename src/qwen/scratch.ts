@@ -1,16 +1,35 @@
 import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { required } from '../bridge/bridge.ts';
-import type { Ledger } from '../bridge/ledger.ts';
+import type { Env } from '../base/environment.ts';
+import type { Bridge } from '../bridge/bridge.ts';
+import { journalIdOf } from '../bridge/journal.ts';
+import { loadState } from '../bridge/ledger.ts';
+import { recordingPath } from './history/chats.ts';
 
-/** qwen's own temporary folder for the workspace. `@path` and its tools may read there without asking. */
-export function scratchFolder({ bridge }: Ledger, recording: string): string {
-  const { workspace } = required(bridge.session);
-  return join(recording, '../../../../tmp', createHash('sha256').update(workspace).digest('hex'));
+interface Place {
+  workspace: string;
+  /** Any recording of the same qwen. */
+  recording: string;
 }
 
-export function attachmentFolder(ledger: Ledger, recording: string): string {
-  return join(scratchFolder(ledger, recording), `omni-qwen-${ledger.id}`);
+const scratchRoot = (recording: string) => join(recording, '../../../../tmp');
+
+/** qwen's own temporary folder for the workspace. `@path` and its tools may read there without asking. */
+export const scratchFolder = ({ workspace, recording }: Place) =>
+  join(scratchRoot(recording), createHash('sha256').update(workspace).digest('hex'));
+
+/** It lasts as long as the bridge dir, because the model may read a file again after a resume. */
+export const attachmentFolder = (place: Place & { journalId: string }) =>
+  join(scratchFolder(place), `omni-qwen-${place.journalId}`);
+
+/** The session has one for each workspace in which it was given a file. */
+export function attachmentFoldersOf(bridge: Bridge, env: Env): string[] {
+  const [journalId, session] = [journalIdOf(bridge.journal), bridge.session.read()];
+  if (!journalId || !session) return [];
+  const root = scratchRoot(loadState(bridge).state.chat.recording ?? recordingPath(session.workspace, '', env));
+  const workspaces = existsSync(root) ? readdirSync(root) : [];
+  return workspaces.map((name) => join(root, name, `omni-qwen-${journalId}`)).filter((folder) => existsSync(folder));
 }
 
 /** The name under which a file was attached, if this is its path in an attachment folder. */

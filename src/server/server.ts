@@ -16,8 +16,15 @@ import { Deletions } from './sessions/deletions.ts';
 import { Sessions } from './sessions/registry.ts';
 import { Store } from './store/store.ts';
 
-/** Serves on a socket that is listening already. Resolves to a function that says how long the server has been unused. */
-export async function startServer(builtIn: BuiltIn, listener: Listener | { fd: number }): Promise<() => number> {
+/**
+ * Serves on a socket that is listening already. Resolves to a function that says how long the server has been unused.
+ * With `isEnvGiven`, the sessions that the web starts get this process's environment.
+ */
+export async function startServer(
+  builtIn: BuiltIn,
+  listener: Listener | { fd: number },
+  { isEnvGiven = false } = {},
+): Promise<() => number> {
   const store = new Store(builtIn.database);
   const door = new LocalDoor(builtIn.secret(), builtIn.address.read()?.port ?? 0, store);
   const runners = new Runners();
@@ -37,6 +44,6 @@ export async function startServer(builtIn: BuiltIn, listener: Listener | { fd: n
   server.on('upgrade', socketRoutes(door, sessions));
   await once(server.listen(listener), 'listening');
   await shared.resume();
-  ownHostId = await hostBuiltIn(builtIn);
+  ownHostId = await hostBuiltIn(builtIn, isEnvGiven);
   return () => (runners.count > 0 || shared.sharing ? 0 : Date.now() - usedAt);
 }

@@ -10,6 +10,7 @@ export const API_VERSION = '0.19.1';
 export const HARNESS = 'qwen-native';
 /** The approval mode travels as a label, since Omnigent has no event for qwen's. */
 export const MODE_LABEL = 'omni-qwen.approval-mode';
+export const FORK_LABEL = 'omnigent.fork.source_id';
 export const MAX_BODY_BYTES = 10 * 1024 * 1024;
 export const MAX_EVENTS_PER_POST = 100;
 export const MAX_TITLE_LENGTH = 200;

@@ -1,5 +1,6 @@
 // The frames of a host's tunnel. Each request has a `request_id`, which its reply repeats.
 import * as z from 'zod/mini';
+import { SessionId } from './api.ts';
 
 const optionalText = z.nullish(z.string());
 const flag = z.nullish(z.boolean());
@@ -20,7 +21,7 @@ export const HostRequest = z.discriminatedUnion('kind', [
     base_branch: optionalText,
     existing_branch: flag,
   }),
-  request('remove_worktree', { worktree_path: path, branch: optionalText, delete_branch: flag }),
+  request('remove_worktree', { worktree_path: path, branch: optionalText, delete_branch: flag, discard: optionalText }),
   request('launch_runner', {
     binding_token: z.string(),
     workspace: path,
@@ -29,6 +30,10 @@ export const HostRequest = z.discriminatedUnion('kind', [
   }),
   request('runner_status', { runner_id: z.string() }),
   request('stop_runner', { runner_id: z.string() }),
+  // Only the built-in server asks these three.
+  request('inspect_worktree', { worktree_path: path }),
+  request('delete_session', { session_id: SessionId, fork_ids: z.array(SessionId) }),
+  request('rename_session', { session_id: SessionId, title: z.string() }),
   request('skills', { path, session_id: optionalText, agent_id: optionalText }),
   request('fs_request', {
     op: z.string(),
@@ -92,6 +97,18 @@ export type FolderEntry = z.infer<typeof FolderEntry>;
 
 export const Worktree = z.object({ path, branch: z.nullable(z.string()), is_main: z.boolean(), detached: z.boolean() });
 export type Worktree = z.infer<typeof Worktree>;
+
+/** What stands in the way of a worktree's removal. `digest` stands for all of `losses`, as a yes to them. */
+export const WorktreeRemoval = z.object({
+  path,
+  losses: z.array(z.string()),
+  digest: z.string(),
+  /** The titles of other sessions. */
+  used_by: z.array(z.string()),
+});
+export type WorktreeRemoval = z.infer<typeof WorktreeRemoval>;
+
+export const stillInUse = (titles: string[]) => `The worktree stays, because it is used by: ${titles.join(', ')}.`;
 
 export const Skill = z.object({ name: z.string(), description: z.string() });
 export type Skill = z.infer<typeof Skill>;

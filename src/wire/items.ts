@@ -7,6 +7,8 @@ export const NOTICE_CODES = {
   chatSwitched: 'chat_switched',
   denied: 'policy_denied',
   messageWithdrawn: 'message_withdrawn',
+  promptBlocked: 'prompt_blocked',
+  promptTakenBack: 'prompt_taken_back',
 } as const;
 
 export const Content = list(z.object({ type: text, text, filename: text }));

@@ -2,6 +2,9 @@ import * as z from 'zod/mini';
 
 const optionalText = z.nullish(z.string());
 
+/** The status with which a runner refuses a message because its qwen is ending. The server can wake another. */
+export const RUNNER_ENDED = 410;
+
 /** Text, or an attachment with its content as a data URL. */
 export const ContentBlock = z.object({
   type: z.string(),
@@ -25,6 +28,7 @@ export const RunnerEvent = z.object({
   message: z.catch(optionalText, undefined),
   mode: z.catch(optionalText, undefined),
   model: z.catch(optionalText, undefined),
+  title: z.catch(optionalText, undefined),
   data: z.catch(z.optional(z.object({ action: z.optional(z.string()) })), undefined),
 });
 export type RunnerEvent = z.infer<typeof RunnerEvent>;

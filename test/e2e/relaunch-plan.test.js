@@ -3,8 +3,11 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { Bridge } from '../../src/bridge/bridge.ts';
 import { Ledger } from '../../src/bridge/ledger.ts';
-import { planRelaunch } from '../../src/lifecycle/resume/plan.ts';
+import { chooseChat } from '../../src/lifecycle/resume/chat.ts';
+import { chooseFolder } from '../../src/lifecycle/resume/folder.ts';
+import { standingOf } from '../../src/lifecycle/resume/standing.ts';
 import { Client } from '../../src/omnigent/http/client.ts';
 import { chatIdOf } from '../../src/omnigent/sessions/identity.ts';
 import { wireItemOf } from '../../src/omnigent/mirror/items.ts';
@@ -27,6 +30,14 @@ after(async () => {
   await server.close();
   rmSync(root, { recursive: true });
 });
+
+async function planRelaunch(remote, ran) {
+  const { snapshot, last } = await standingOf(remote, ran);
+  const workspace = await chooseFolder(remote, snapshot, undefined, caller);
+  const bridge = ran ?? new Bridge(root);
+  const { recordingOffset, ...chat } = await chooseChat(remote, { snapshot, bridge, last }, { workspace, env });
+  return { workspace, chat, recordingOffset };
+}
 
 const reply = (text) => ({ type: 'assistant_message', text, interrupted: false, preview: 0 });
 const repliesIn = (workspace, { id }) =>
@@ -67,22 +78,22 @@ function bridgeFor(context, { remote, chat }, workspace, events) {
 
 test('a recording that has all the replies is used, and read from its end', async () => {
   const { remote, chat, size } = await given({ shown: ['One. Two.', 'Done.'], recorded: ['One.', 'Two.', 'Done.'] });
-  const plan = await planRelaunch(remote, undefined, caller);
-  assert.deepEqual([plan.chat, plan.takeOver.recording_offset], [chat, size]);
+  const plan = await planRelaunch(remote);
+  assert.deepEqual([plan.chat, plan.recordingOffset], [chat, size]);
 });
 
 test('a recording that the session outgrew elsewhere is left as it is, for a new one', async () => {
   const { remote, chat } = await given({ shown: ['Done.', 'Done.'], recorded: ['Done.'] });
-  const plan = await planRelaunch(remote, undefined, caller);
+  const plan = await planRelaunch(remote);
   assert.deepEqual([repliesIn(root, plan.chat), repliesIn(root, chat)], [['Done.', 'Done.'], ['Done.']]);
 });
 
 test('what only the journal has is delivered once, and is part of the new history', async (context) => {
   const session = await given({ shown: ['From elsewhere.'], recorded: ['Undelivered.'] });
   const bridge = bridgeFor(context, session, root, [reply('Undelivered.')]);
-  await planRelaunch(session.remote, bridge, caller);
+  await planRelaunch(session.remote, bridge);
   rmSync(join(bridge.dir, 'cursor.json'));
-  const { chat } = await planRelaunch(session.remote, bridge, caller);
+  const { chat } = await planRelaunch(session.remote, bridge);
   assert.deepEqual(repliesIn(root, chat), ['From elsewhere.', 'Undelivered.']);
   assert.equal((await webSession(server, session.remote.id).items()).length, 2);
 });
@@ -90,6 +101,6 @@ test('what only the journal has is delivered once, and is part of the new histor
 test("a session whose own folder is gone goes on in the caller's, with its history", async (context) => {
   const gone = join(root, 'gone');
   const session = await given({ shown: ['Done.'], recorded: ['Done.'], workspace: gone });
-  const { workspace, chat } = await planRelaunch(session.remote, bridgeFor(context, session, gone, []), caller);
+  const { workspace, chat } = await planRelaunch(session.remote, bridgeFor(context, session, gone, []));
   assert.deepEqual([workspace, repliesIn(workspace, chat)], [root, ['Done.']]);
 });

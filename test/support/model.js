@@ -38,7 +38,7 @@ export function promptOf({ content }) {
  * `script(...steps)` returns a word; a prompt that holds
  * it gets one step per model call. Any other prompt is answered with `You said: <prompt>`.
  *
- * A step is `{think, say, calls, status}`. `say` may be a list of pieces, where a promise or a
+ * A step is `{think, say, calls, status, isCutOff}`. `say` may be a list of pieces, where a promise or a
  * function among them holds the stream until it settles.
  *
  * The calls that qwen makes for itself are answered too, and kept apart in `sideRequests`.
@@ -115,7 +115,7 @@ export async function startModel({ fallback } = {}) {
       return;
     }
     const envelope = { id: `chat-${requests.length + sideRequests.length}`, created: 1, model: body.model };
-    const finish_reason = step.calls ? 'tool_calls' : 'stop';
+    const finish_reason = step.isCutOff ? 'length' : step.calls ? 'tool_calls' : 'stop';
     const { input, cached, output } = step.usage ?? CALL_USAGE;
     const usage = {
       prompt_tokens: input,

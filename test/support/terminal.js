@@ -49,6 +49,19 @@ export function pane(socket) {
       );
       return screen;
     },
+    /** Takes the latest turn back, and leaves the composer empty. */
+    async rewind() {
+      // Two presses count as a pair only within a moment of each other, which a busy machine can miss.
+      const isOpen = async () => (await self.screen()).includes('Rewind Conversation');
+      await until(async () => (await isOpen()) || void (await self.press('Escape')), { everyMs: 400 });
+      await self.press('Enter');
+      await self.sees(/conversation only/i);
+      await self.press('Enter');
+      // qwen puts the prompt back into the composer.
+      await until(async () => !/conversation only/i.test(await self.screen()));
+      await self.sees(/^[>*] \S/m);
+      await self.press('C-u');
+    },
     /**
      * Types a line into qwen's composer. Enter follows once it shows, or qwen would take both for a paste.
      * A line that is lost is reported, also in the runner's summary. A second loss fails.

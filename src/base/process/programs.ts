@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import which from 'which';
 import type { Env } from '../environment.ts';
@@ -14,6 +15,9 @@ export function findPrograms(name: string, env: Env, from = '/'): readonly strin
     .join(delimiter);
   return which.sync(name.includes('/') ? resolve(from, name) : name, { path, nothrow: true, all: true }) ?? [];
 }
+
+/** The Node that runs this process, unless a version manager has removed it since. */
+export const ownNode = (env: Env) => (existsSync(process.execPath) ? process.execPath : requireProgram('node', env));
 
 /** Each package manager with its words for an install that asks nothing. */
 const INSTALLERS = [

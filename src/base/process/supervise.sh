@@ -4,6 +4,12 @@ gave_up=$1 on_giving_up=$2 ready_script=$3 node=$4
 shift 3
 short_runs=0 waited=0
 while :; do
+  # A version manager may have removed the Node that started this.
+  if [ ! -x "$node" ] && other=$(command -v node); then
+    node=$other
+    shift
+    set -- "$node" "$@"
+  fi
   started=$(date +%s)
   "$@" && exit 0
   code=$?

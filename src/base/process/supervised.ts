@@ -5,8 +5,14 @@ import { isHeld } from './lifeline.ts';
 
 export const LISTENER_FD = 4;
 
-/** For a supervised program: the last line that it writes at a crash is what the user is shown. */
-export function reportCrashes(): void {
+/** Carries the user's NODE_OPTIONS past the start of a program of ours, for the programs that this starts. */
+export const USERS_NODE_OPTIONS = 'OMNI_QWEN_NODE_OPTIONS';
+
+/** Call first in a supervised program. The last line that it writes at a crash is what the user is shown. */
+export function beginSupervised(): void {
+  const { env } = process;
+  if (env[USERS_NODE_OPTIONS]) env.NODE_OPTIONS = env[USERS_NODE_OPTIONS];
+  delete env[USERS_NODE_OPTIONS];
   process.on('uncaughtException', (error) => {
     console.error(`${error.stack}\n${error instanceof Failure ? `${error.message} ${error.hint}` : messageOf(error)}`);
     process.exit(1);

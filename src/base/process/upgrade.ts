@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { readText } from '../files.ts';
 import { pollFor } from '../timing.ts';
+import { ownNode } from './programs.ts';
 
 export type Program = 'daemon' | 'server' | 'host';
 
@@ -17,7 +18,9 @@ const installedBuild = () => readText(join(import.meta.dirname, 'build.json'));
 /** False while the package is missing or half written. */
 export function canStart(program: Program): Promise<boolean> {
   return new Promise((resolve) =>
-    execFile(process.execPath, [READY_SCRIPT, program], (_error, stdout) => resolve(stdout === 'ready\n')),
+    execFile(ownNode(process.env), [READY_SCRIPT, program], { env: {} }, (_error, stdout) =>
+      resolve(stdout === 'ready\n'),
+    ),
   );
 }
 

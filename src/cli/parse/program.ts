@@ -47,6 +47,7 @@ function startCommand(others: Command): Command {
       ).conflicts('detach'),
     )
     .option('--fork-session', 'with --resume or --continue, go on in a copy')
+    .option('--new-provider', "with a resume, let the history go to the provider that this shell's variables name")
     .addOption(
       new Option('--session-id <uuid>', "the id of the new session's chat in qwen").conflicts(['resume', 'continue']),
     )

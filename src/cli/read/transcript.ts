@@ -1,4 +1,3 @@
-import { readJournal } from '../../bridge/journal.ts';
 import { markdownOf } from '../../core/markdown.ts';
 import { requireLocal } from '../../lifecycle/naming.ts';
 import { processCaller } from '../caller.ts';
@@ -6,10 +5,10 @@ import { drained, jsonText, print, publicEvent, type JsonOption } from '../outpu
 
 /** Written as it is read, so that its size costs no memory. */
 export async function run(id: string | undefined, { json }: JsonOption): Promise<void> {
-  const { journal } = requireLocal(id, processCaller());
+  const bridge = requireLocal(id, processCaller());
   let separator = '';
   if (json) process.stdout.write('[');
-  for (const { events } of readJournal(journal)) {
+  for (const events of bridge.transcript()) {
     for (const event of events) {
       const markdown = markdownOf(event);
       if (markdown === undefined) continue;

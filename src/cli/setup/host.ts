@@ -52,7 +52,7 @@ export async function run(options: HostOptions): Promise<void> {
       `See ${files.process.errors}`,
     );
   });
-  const { folders } = (await readSetting({ roots: files.record.read()?.roots ?? [] }, caller.env)).roots;
+  const { folders } = await rootsOf(files.record.read()?.roots ?? [], caller);
   const ending = running ? 'It runs until Ctrl+C.' : '`omni-qwen host --stop` ends it.';
   note(
     `${hostNameOf(id)} ${started ? 'serves' : 'already serves'} ${folders.join(', ')} to ${choice.server}\n${ending}`,
@@ -71,6 +71,10 @@ export async function run(options: HostOptions): Promise<void> {
   await running;
 }
 
+/** Rejects if the configuration has a mistake. */
+const rootsOf = async (roots: string[], { env }: Caller) =>
+  (await readSetting({ roots }, { env, isGiven: true, entrusted: new Map() })).roots;
+
 /** Resolves to false if a host for this server runs already. */
 async function start(
   files: HostFiles,
@@ -79,7 +83,7 @@ async function start(
   caller: Caller,
 ): Promise<boolean> {
   const { env } = caller;
-  await readSetting({ roots: root }, env);
+  await rootsOf(root, caller);
   await withServer(choice, caller, (client) => client.checkLogin());
   return withLock(makePrivateFolder(files.dir), async () => {
     if (files.process.isAlive()) return false;

@@ -36,7 +36,7 @@ export async function run({ json, port, stop }: JsonOption & { port?: number; st
     await createLifeline(builtIn.process.lifeline, caller.env);
     const listener = await claimPort(builtIn, port);
     openSync(builtIn.process.lifeline, 'r+');
-    await startServer(builtIn, listener);
+    await startServer(builtIn, listener, { isEnvGiven: true });
     return true;
   });
 

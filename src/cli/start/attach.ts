@@ -1,8 +1,8 @@
-import { Failure } from '../../base/failure.ts';
+import { Failure, hasCode } from '../../base/failure.ts';
 import { required } from '../../bridge/bridge.ts';
 import { HostFiles } from '../../bridge/host-files.ts';
 import { withoutLimits, type Caller } from '../../lifecycle/caller.ts';
-import { notifyIfUndelivered, whatStays } from '../../lifecycle/end/delivery.ts';
+import { notifyIfUndelivered } from '../../lifecycle/end/delivery.ts';
 import { finishSession } from '../../lifecycle/end/stop.ts';
 import { startFailure } from '../../lifecycle/start/ready.ts';
 import type { Launched } from '../../lifecycle/start/request.ts';
@@ -15,15 +15,27 @@ import { isMismatch } from '../../tmux/client.ts';
 import { releaseSignals } from '../caller.ts';
 import { note } from '../output.ts';
 
+const DELETED = "The session was deleted. qwen's own recording of the chat stays.";
+
 /** Gives the terminal to qwen, and says afterwards what became of the session. */
 export async function attach(launched: Launched, caller: Caller): Promise<SessionView> {
   const { bridge } = await undoIfAborted(launched, caller);
   // From here on a closed terminal only detaches.
   releaseSignals();
-  const qwen = new QwenProcess(bridge, caller.env);
+  const [qwen, before] = [new QwenProcess(bridge, caller.env), viewOf(bridge)];
   followTerminal(bridge, caller.env);
   const refusal = await attachTerminal(qwen.tmux);
+  const session = await afterAttach(launched, qwen, refusal, caller).catch((error: unknown) => {
+    if (!hasCode(error, 'no_session')) throw error;
+  });
+  if (!session) note(DELETED);
+  return session ?? { ...before, status: 'ended', message: DELETED, connection: 'deleted' };
+}
 
+/** Resolves to undefined for a session that is being deleted. */
+async function afterAttach(launched: Launched, qwen: QwenProcess, refusal: string | undefined, caller: Caller) {
+  const { bridge } = launched;
+  if (qwen.stopRequest()?.reason === 'deleted') return undefined;
   const { id } = viewOf(bridge);
   const resumeCommand = `omni-qwen --resume ${id}`;
   if (refusal && (await qwen.outlivesClient())) throw attachFailure(refusal, id);
@@ -39,7 +51,7 @@ export async function attach(launched: Launched, caller: Caller): Promise<Sessio
     throw new Failure('qwen_failed', session.message ?? '', `Resume with: ${resumeCommand}`);
   const { reason, message } = qwen.ending();
   if (reason !== 'quit') note(message);
-  note(reason === 'deleted' ? whatStays(session.id) : `Resume with: ${resumeCommand}`);
+  note(`Resume with: ${resumeCommand}`);
   const choice = required(bridge.session);
   if (reason === 'quit' && !choice.built_in && !HostFiles.of(choice, caller.env).process.isAlive())
     note('To start and wake sessions from the web, run: omni-qwen host');

@@ -12,6 +12,7 @@ export interface StartOptions extends JsonOption, TimeoutOption, Partial<OnAppro
   resume?: string | true;
   continue?: boolean;
   forkSession?: boolean;
+  newProvider?: boolean;
   sessionId?: string;
   detach?: boolean;
   title?: string;

@@ -93,8 +93,12 @@ export async function latestChoice(
     `To do so, run: omni-qwen --resume ${chat.id}`,
   );
   if (!mayAsk) throw refusal;
-  const { confirm } = await import('@clack/prompts');
-  const message = `${labelOf(chat)}\n${refusal.message} Go on?`;
-  if ((await confirm({ message, initialValue: false, output: process.stderr })) !== true) throw refusal;
+  if (!(await confirm(`${labelOf(chat)}\n${refusal.message} Go on?`))) throw refusal;
   return chat;
+}
+
+/** Enter alone says no. */
+export async function confirm(message: string): Promise<boolean> {
+  const prompts = await import('@clack/prompts');
+  return (await prompts.confirm({ message, initialValue: false, output: process.stderr })) === true;
 }

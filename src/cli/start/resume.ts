@@ -6,7 +6,7 @@ import { adoptChat, resumeFork } from '../../lifecycle/resume/adopt.ts';
 import { resumeSession } from '../../lifecycle/resume/resume.ts';
 import type { Launched, LaunchRequest } from '../../lifecycle/start/request.ts';
 import { withoutOption } from '../../qwen/launch/args.ts';
-import { isChat, latestChoice, namedChoice, pickedChoice } from './pick.ts';
+import { confirm, isChat, latestChoice, namedChoice, pickedChoice } from './pick.ts';
 import type { StartOptions } from './options.ts';
 
 /** As in qwen, `--worktree NAME` beside a resume says where to look. */
@@ -27,8 +27,9 @@ export async function resume(
   asker: Caller,
 ): Promise<Launched> {
   const { value: worktree, rest: args } = withoutOption('worktree', given.args);
-  const [caller, request] = [lookingIn(worktree, asker), { ...given, args }];
+  const request = { ...given, args };
   const { server, isUnattended: isScript = false } = request;
+  const caller = { ...lookingIn(worktree, asker), confirm: isScript ? undefined : confirm };
   const choice =
     typeof named === 'string'
       ? namedChoice(named, caller)

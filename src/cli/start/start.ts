@@ -1,6 +1,5 @@
 import { validate as isUuid } from 'uuid';
 import { Failure } from '../../base/failure.ts';
-import type { PolicyMode } from '../../core/consent/decisions.ts';
 import type { Caller } from '../../lifecycle/caller.ts';
 import { createSession } from '../../lifecycle/start/create.ts';
 import { runOneTurn, type Listeners } from '../../lifecycle/start/one-turn.ts';
@@ -14,7 +13,6 @@ import { note, printJson } from '../output.ts';
 import { reportTurn } from '../steer/report.ts';
 import { attach } from './attach.ts';
 import { detach } from './detach.ts';
-import { configIfAny } from '../../config/file.ts';
 import { withoutOption } from '../../qwen/launch/args.ts';
 import type { StartOptions } from './options.ts';
 
@@ -60,11 +58,10 @@ export async function run(options: StartOptions, args: string[], words: string):
   checkOptions(options, args, words);
   if (isResume(options)) await (await import('../model-commands.ts')).refuseModel('--resume');
   const caller = catchingSignals(processCaller(options), 'Nothing that this command started is left running.');
-  const policy = options.policy ?? (await configIfAny(caller.env))?.policy ?? 'enforce';
   const structured = options.jsonSchema === undefined ? undefined : await import('./structured.ts');
   const resultSchema = structured?.readSchema(options.jsonSchema ?? '', caller);
   const text = await promptOf(options, words, caller);
-  const request = { ...requestOf({ ...options, policy }, args, text), resultSchema };
+  const request = { ...requestOf(options, args, text), resultSchema };
   const launched = await createOrResume(options, request, caller).catch((error: unknown) => {
     // Ctrl+C reaches the programs that a start runs too, and their failure is only its echo.
     caller.signal?.throwIfAborted();
@@ -96,7 +93,7 @@ async function createOrResume(options: StartOptions, request: LaunchRequest, cal
 }
 
 function requestOf(
-  { server, title, policy, detach, sessionId }: StartOptions & { policy: PolicyMode },
+  { server, title, policy, detach, sessionId, newProvider }: StartOptions,
   args: string[],
   text?: string,
 ): LaunchRequest {
@@ -108,6 +105,8 @@ function requestOf(
     policy,
     args,
     isUnattended,
+    isOneTurn: !detach && text !== undefined,
+    isProviderNew: newProvider,
     size,
     chat: sessionId ? { id: sessionId.toLowerCase() } : undefined,
   };

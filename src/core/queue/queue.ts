@@ -51,6 +51,12 @@ export function withdraw(
 export const waitingFromWeb = ({ queue }: SessionState) =>
   queue.filter(({ origin, submitted }) => origin === 'web' && !submitted);
 
+/** Who waits for the running turn or for a later one: each message's id, and `terminal`. qwen and children do not count. */
+export const sendersOf = ({ turn, queue }: SessionState) => [
+  ...(turn?.senders ?? []),
+  ...queue.filter(({ origin }) => origin !== 'child').map(({ input_id }) => input_id),
+];
+
 export const withdrawStopped = (input: QueuedInput) => withdraw(input, 'Stop was pressed while it waited.');
 
 /** An old qwen tells a prompt only after it has rewritten its @paths and blanks. */

@@ -20,6 +20,7 @@ export type Observation =
   | { kind: 'command_ran'; text: string }
   | { kind: 'compacted'; summary: string; tokens: number }
   | { kind: 'title'; title: string }
+  | { kind: 'prompt_blocked'; reason: string }
   | { kind: 'ending'; outcome: Outcome; error?: string; reply?: string; backgroundTasks?: number }
   /** `unrecorded` is reply text that was streamed and that qwen did not record. */
   | { kind: 'idle'; unrecorded?: string }

@@ -5,7 +5,7 @@ import type { SessionEvent } from '../events.ts';
 import { stepOfPart, type Observation } from './observations.ts';
 import { commandInFlight, commandTurn, messagesIn } from '../queue/queue.ts';
 import type { OpenApproval, SessionState } from '../state.ts';
-import { lastWords, MAX_REPLY_PARTS, releaseReplies } from './replies.ts';
+import { lastWords, MAX_REPLY_PARTS, releaseCalls, releaseReplies } from './replies.ts';
 import { endTurn, failingCallNotice } from './turns.ts';
 import { wasStopped } from '../values.ts';
 
@@ -32,6 +32,7 @@ function eventsOf(state: SessionState, seen: Observation, at: number): SessionEv
       return observeReply(state, seen, at);
     case 'results':
       return [
+        ...releaseCalls(state),
         ...seen.results.flatMap((result) => observeResult(state, result)),
         ...(seen.todos ? [{ type: 'todos', todos: seen.todos } as const] : []),
       ];
@@ -59,6 +60,19 @@ function eventsOf(state: SessionState, seen: Observation, at: number): SessionEv
               last_words: seen.reply && lastWords(seen.reply),
               background_tasks: seen.backgroundTasks,
             },
+          ]
+        : [];
+    case 'prompt_blocked':
+      // Our own hook's denial has ended the turn already.
+      return state.turn && !state.turn.ending
+        ? [
+            {
+              type: 'notice',
+              code: 'prompt_blocked',
+              title: 'A hook in your qwen settings blocked the prompt',
+              text: seen.reason,
+            },
+            { type: 'turn_ending', outcome: 'denied', error: seen.reason },
           ]
         : [];
     case 'idle':
@@ -125,9 +139,12 @@ function observeReply(state: SessionState, seen: Seen<'reply'>, at: number): Ses
   // Some providers count tokens from the first chunk on. Without hooks, no Stop hook could take this back.
   const unfinished = (hasNoResponse && state.chat.qwenPid !== 0) || undefined;
   const isAnnounced = !turn || at <= (turn.ending?.at ?? 0);
-  const isLast = interrupted || isAnnounced || steps.at(-1)?.type === 'tool_call';
+  const calls = steps.filter((step) => step.type === 'tool_call');
+  const mayBeDiscarded = turn?.isCutOff && calls.length > 0;
+  const isLast = interrupted || isAnnounced || (calls.length > 0 && !mayBeDiscarded);
   const isHeld = !isLast && (turn.parts?.length ?? 0) < MAX_REPLY_PARTS;
-  const events = steps.map((step): SessionEvent => {
+  const events = steps.flatMap((step): SessionEvent | never[] => {
+    if (step.type === 'tool_call' && isHeld) return step === calls[0] ? { type: 'calls_held', calls } : [];
     if (step.type !== 'assistant_message') return step;
     return isHeld
       ? { type: 'reply_part', text: step.text, prompt_tokens, unfinished }
@@ -148,7 +165,9 @@ function lateCauseOfStop({ turn, lastTurn, position }: SessionState, event: Sess
 }
 
 function observeResult(state: SessionState, result: Seen<'results'>['results'][number]): SessionEvent[] {
-  const call = [...(state.turn?.calls ?? []), ...state.lateCalls].find(({ call_id }) => call_id === result.call_id);
+  const call = [...(state.turn?.calls ?? []), ...(state.turn?.heldCalls ?? []), ...state.lateCalls].find(
+    ({ call_id }) => call_id === result.call_id,
+  );
   // A call that its turn closed as cancelled can prove to have run.
   if (!call) return result.status === 'cancelled' && !result.ran ? [] : [result];
   // A call that was declined with a reason has that reason as its error.

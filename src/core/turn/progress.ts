@@ -12,11 +12,16 @@ export function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
 
   switch (event.type) {
     case 'usage':
-      if (!event.side) Object.assign(turn, { stage: 'responded', hasResponse: true });
+      if (event.side) return;
+      // A further response means that qwen has discarded the held calls, with the text that came with them.
+      if (turn.heldCalls) turn.heldCalls = turn.parts = undefined;
+      Object.assign(turn, { stage: 'responded', hasResponse: true, isCutOff: event.cut_off });
       return;
     case 'user_message':
       if (turn.stage !== 'prompted') turn.stage = 'working';
       turn.prompt ??= lastWords(event.text);
+      if (event.origin !== 'qwen' && event.origin !== 'child')
+        (turn.senders ??= []).push(event.input_id ?? event.origin);
       turn.fromWeb = (turn.fromWeb ?? true) && event.origin === 'web';
       return;
     case 'reasoning':
@@ -33,8 +38,22 @@ export function applyToTurn(turn: Turn, event: JournalEvent, at: number): void {
       turn.lastWords = lastWords(event.text);
       turn.parts = undefined;
       return;
+    case 'call_cleared':
+    case 'call_asked':
+    case 'approval_asked':
+      turn.lastAsked = event.call_id;
+      return;
+    case 'calls_held':
+      Object.assign(turn, { stage: 'working', heldCalls: event.calls, lastCall: event.calls.at(-1)?.call_id });
+      return;
     case 'tool_call':
-      Object.assign(turn, { stage: 'working', lastCall: event.call_id, lastWords: undefined, hasThought: false });
+      Object.assign(turn, {
+        stage: 'working',
+        heldCalls: undefined,
+        lastCall: event.call_id,
+        lastWords: undefined,
+        hasThought: false,
+      });
       turn.calls.push({ call_id: event.call_id, tool: event.tool, ...(turn.hasResponse && { isStarted: true }) });
       return;
     case 'tool_result':

@@ -27,6 +27,13 @@ export function releaseReplies({ turn, preview }: SessionState, final?: string):
     .map((part) => message(part.text, final === undefined && part === parts.at(-1) && part.unfinished));
 }
 
+/** The held calls have proved to be real, and so has the text that came with them. */
+export function releaseCalls(state: SessionState): SessionEvent[] {
+  const { heldCalls = [] } = state.turn ?? {};
+  const calls = heldCalls.map((call) => ({ type: 'tool_call', ...call }) as const);
+  return calls.length > 0 ? [...releaseReplies(state, ''), ...calls] : [];
+}
+
 const opening = ({ text }: Part) => text.trim().slice(0, 40);
 
 /** A request that has a reply in it is longer than the one that got it. A new attempt's is not. */

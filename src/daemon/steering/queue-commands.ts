@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { CommandResult, Issued } from '../../core/commands.ts';
 import { enqueue, isCommand, refusalOf, withdraw } from '../../core/queue/queue.ts';
 
 const TOO_OLD = 'This qwen could lose a message in mid-turn, so the message waits for the turn to end.';
 const IS_COMMAND = 'A slash command cannot join a turn, so it waits for the turn to end.';
+
+/** From the request to stop on, a message would not run, and so none is accepted. */
+export const isEnding = ({ state, bridge }: Ledger) => state.end !== null || existsSync(bridge.stopRequest);
 
 /** Performs the commands on waiting messages. Each returns once its effect is on disk. */
 export class QueueCommands {
@@ -14,7 +18,7 @@ export class QueueCommands {
 
   send({ input_id, text, written, origin, delivery }: Issued<'send'>): CommandResult {
     const { state } = this.ledger;
-    const refusal = state.end ? 'The session has ended.' : refusalOf(text, state.queue.length);
+    const refusal = isEnding(this.ledger) ? 'The session has ended.' : refusalOf(text, state.queue.length);
     if (refusal) return { done: false, refusal };
     const obstacle = delivery === 'now' ? this.obstacleFor(text) : undefined;
     const joins = delivery === 'now' && !obstacle;

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { withLock } from '../../base/lock.ts';
 import { Bridge } from '../../bridge/bridge.ts';
 import type { Caller } from '../caller.ts';
-import { retireDaemon } from '../daemon.ts';
-import { hasEnded } from '../view.ts';
-import { absenceOnServer, isDelivered } from './delivery.ts';
+import { takeStep } from '../life.ts';
+import { keepProfile, profileOf } from '../profile.ts';
+import { absenceOnServer, isDelivered, wasDeleted } from './delivery.ts';
+import { erase } from './remove.ts';
 
 /** Lists of session ids. */
 export interface Pruned {
@@ -21,8 +21,8 @@ async function isDispensable(bridge: Bridge, caller: Caller): Promise<boolean> {
 }
 
 /**
- * Removes the folders of those sessions that are ended and fully delivered. The server's transcript and qwen's
- * recording stay, so such a session still resumes by its id. With `force`, what is undelivered is given up.
+ * Removes the folders of those sessions that are ended and fully delivered. The server's transcript, qwen's
+ * recording and the profile stay, so such a session still resumes by its id. With `force`, what is undelivered is given up.
  */
 export async function pruneSessions(
   { dryRun, force, only }: { dryRun?: boolean; force?: boolean; only?: Bridge },
@@ -31,14 +31,15 @@ export async function pruneSessions(
   const pruned: Pruned = { removed: [], undelivered: [] };
   for (const bridge of only ? [only] : Bridge.list(caller.env)) {
     caller.signal?.throwIfAborted();
-    await withLock(bridge.dir, async () => {
-      if (!hasEnded(bridge)) return;
-      if (!force && !(await isDispensable(bridge, caller))) return void pruned.undelivered.push(basename(bridge.dir));
-      pruned.removed.push(basename(bridge.dir));
+    const id = basename(bridge.dir);
+    const prune = async () => {
+      if (!force && !(await isDispensable(bridge, caller))) return void pruned.undelivered.push(id);
+      pruned.removed.push(id);
       if (dryRun) return;
-      await retireDaemon(bridge, caller);
-      bridge.remove();
-    });
+      if (bridge.session.read() && !wasDeleted(bridge)) keepProfile(profileOf(bridge, caller.env), id, caller.env);
+      await erase(bridge, caller);
+    };
+    await takeStep(bridge, 'prune', { erase: prune, none() {} }, caller);
   }
   return pruned;
 }

@@ -1,9 +1,7 @@
-import { withLock } from '../../base/lock.ts';
 import { pollFor } from '../../base/timing.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
-import { QwenProcess } from '../../qwen/launch/process.ts';
 import type { Caller } from '../caller.ts';
-import { awaitEnd, ensureDaemon } from '../daemon.ts';
+import { takeStep } from '../life.ts';
 import { hasEnded, viewOf, type SessionView } from '../view.ts';
 import { isCutOff } from './delivery.ts';
 
@@ -11,16 +9,15 @@ import { isCutOff } from './delivery.ts';
 const DELIVERY_WAIT_MS = 5000;
 
 /** Ends qwen, then resolves as `finishSession` does. Stopping a session that has ended changes nothing. */
-export async function stopSession(bridge: Bridge, caller: Caller): Promise<SessionView> {
-  // A start that is under way holds the lock until there is a qwen to stop.
-  if (!hasEnded(bridge)) await withLock(bridge.dir, () => new QwenProcess(bridge, caller.env).stop('stopped'));
-  return finishSession(bridge, caller);
-}
+export const stopSession = (bridge: Bridge, caller: Caller) => endBy('stop', bridge, caller);
 
 /** For a session whose qwen has left. Resolves once its end is journaled, and delivered unless the server is away. */
-export async function finishSession(bridge: Bridge, caller: Caller): Promise<SessionView> {
-  if (!hasEnded(bridge)) await withLock(bridge.dir, () => ensureDaemon(bridge, caller));
-  await awaitEnd(bridge, caller);
-  await pollFor(() => !bridge.daemon.isAlive() || isCutOff(bridge), { timeoutMs: DELIVERY_WAIT_MS });
-  return viewOf(bridge);
+export const finishSession = (bridge: Bridge, caller: Caller) => endBy('settle', bridge, caller);
+
+async function endBy(step: 'stop' | 'settle', bridge: Bridge, caller: Caller): Promise<SessionView> {
+  const ended = await takeStep<typeof step, SessionView>(bridge, step, { none: () => viewOf(bridge) }, caller);
+  // Another command may start or delete the session meanwhile.
+  const isPast = () => !hasEnded(bridge) || !bridge.daemon.isAlive() || isCutOff(bridge);
+  await pollFor(isPast, { timeoutMs: DELIVERY_WAIT_MS });
+  return hasEnded(bridge) ? viewOf(bridge) : ended;
 }

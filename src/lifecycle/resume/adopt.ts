@@ -1,6 +1,6 @@
-import { required, type Bridge } from '../../bridge/bridge.ts';
+import { required } from '../../bridge/bridge.ts';
 import { RemoteSession } from '../../omnigent/sessions/remote.ts';
-import { copyChat, type StoredChat } from '../../qwen/history/stored-chats.ts';
+import { copyRecording, type StoredChat } from '../../qwen/history/stored-chats.ts';
 import { Snapshot } from '../../wire/api.ts';
 import { notify, type Caller } from '../caller.ts';
 import { withServer } from '../connect.ts';
@@ -27,7 +27,7 @@ export async function adoptChat(
       'Make it again, and repeat the command.',
     );
   if (!request.isFork) requireUnopened(source.id, workspace, caller);
-  const chat = request.isFork ? copyChat(source) : source;
+  const chat = request.isFork ? copyRecording(source.recording, { ...caller, workspace }) : source;
   notify(
     caller,
     'history_imported',
@@ -35,9 +35,6 @@ export async function adoptChat(
   );
   return createSession({ ...request, chat }, { ...caller, workspace });
 }
-
-const argsOf = (source: Bridge | undefined, { args }: LaunchRequest) =>
-  args.length > 0 || !source ? args : required(source.session).qwen_args;
 
 /** Goes on in a fork that the server makes, and leaves the session itself as it is, also if it runs. */
 export async function resumeFork(reference: Reference, request: LaunchRequest, caller: Caller): Promise<Launched> {
@@ -49,5 +46,5 @@ export async function resumeFork(reference: Reference, request: LaunchRequest, c
     new RemoteSession(client, stored?.id ?? reference.id).call('/fork', Snapshot, { body: {} }),
   );
   notify(caller, 'forked', `qwen goes on in a fork, ${id}`);
-  return resumeSession({ id, server: choice.server }, { ...request, args: argsOf(local, request) }, caller);
+  return resumeSession({ id, server: choice.server }, request, caller);
 }

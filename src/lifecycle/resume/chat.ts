@@ -10,12 +10,12 @@ import { rebuildChat } from '../../qwen/history/rebuild.ts';
 import type { Snapshot } from '../../wire/api.ts';
 import { notify, type Caller } from '../caller.ts';
 import { deliverBacklog } from './backlog.ts';
+import { takeOverHistory } from './fork.ts';
 import { hasPromptAfter } from '../../qwen/history/import.ts';
 import { importInto, requireUnopened } from './plain-chats.ts';
 
 /** What this machine knows of a session that it has run. */
 export interface LastRun {
-  bridge: Bridge;
   state: SessionState;
   workspace: string;
   /** No other runner is on record as having had the session since. */
@@ -33,12 +33,16 @@ export interface ChosenChat {
 /** What another runner recorded, it also mirrored, so reading starts at the end of a recording that is not ours. */
 const readFromEnd = (id: string, size: number): ChosenChat => ({ id, exists: size > 0, recordingOffset: size });
 
-/** The chat in which a session goes on. If no recording here has all of it, a new one is written from the server's items. */
+/**
+ * The chat in which a session goes on, in the caller's workspace. If it has no recording here with all of its history,
+ * a fork gets a copy of its source's, and any other a new one from the server's items.
+ */
 export async function chooseChat(
   remote: RemoteSession,
-  { snapshot, workspace, last }: { snapshot: Snapshot; workspace: string; last: LastRun | undefined },
+  { snapshot, bridge, last }: { snapshot: Snapshot; bridge: Bridge; last: LastRun | undefined },
   caller: Caller,
 ): Promise<ChosenChat> {
+  const { workspace } = caller;
   const id = (last?.isLatest && last.state.chat.id) || chatIdOf(snapshot);
   const isOurChat = id === last?.state.chat.id && workspace === last.workspace;
   const recording = (isOurChat && last.state.chat.recording) || recordingPath(workspace, id, caller.env);
@@ -49,13 +53,16 @@ export async function chooseChat(
   const goOn = () => {
     if (!isAsWeLeftIt || !last.state.end || !hasPromptAfter(recording, last.state.position.recording)) return asItIs;
     notify(caller, 'history_imported', 'Plain qwen has gone on in this chat, and its turns are added to the session.');
-    return { ...asItIs, recordingOffset: importInto(last.bridge, recording) };
+    return { ...asItIs, recordingOffset: importInto(bridge, recording) };
   };
   // With no runner on record, another one may have come and gone.
   if (isAsWeLeftIt && snapshot.runner_id) return goOn();
 
-  if (last) await deliverBacklog(remote, last.bridge, caller);
-  const { entries, landmarks } = await fetchHistory(remote);
+  if (last) await deliverBacklog(remote, bridge, caller);
+  const history = await fetchHistory(remote);
+  const { entries, landmarks } = history;
+  const copied = last ? undefined : takeOverHistory(bridge, history, caller);
+  if (copied) return readFromEnd(copied.id, sizeOf(copied.recording));
   if (size > 0 && hasLandmarks(recording, landmarks)) return goOn();
   // Under its old id, the daemon would read the chat's recording in the old folder again.
   if (size === 0 && entries.length === 0)

@@ -8,23 +8,21 @@ import { ensureDaemon } from '../daemon.ts';
 import { shownLink } from '../../omnigent/sessions/link.ts';
 import type { LaunchRequest } from '../start/request.ts';
 
-/**
- * Resolves to whether the session's qwen still runs. If it does, its tmux socket and its daemon
- * are brought back where they are missing. Call with the session's lock held.
- */
+/** Joins a session whose qwen runs, and brings back its tmux socket and its daemon where they are missing. */
 export async function rejoin(
   bridge: Bridge,
-  { args, host, resultSchema }: LaunchRequest,
+  { args, host, resultSchema, isOneTurn }: LaunchRequest,
   caller: Caller,
-): Promise<boolean> {
+): Promise<void> {
   const qwen = new QwenProcess(bridge, caller.env);
-  if (!(await qwen.isRunning())) return false;
   if (resultSchema)
     throw new Failure(
       'usage',
       '--json-schema cannot be given to a qwen that runs already.',
       'Stop the session first, or add --fork-session.',
     );
+  const launch = required(bridge.launch);
+  if (launch.for_guests && !isOneTurn && !host) bridge.launch.write({ ...launch, for_guests: undefined });
   await qwen.restoreSocket();
   // The daemon opens its tunnel anew when it finds another secret.
   if (host) replaceFile(bridge.secret, host.tunnelSecret);
@@ -37,5 +35,4 @@ export async function rejoin(
   if (link) await qwen.tmux.showLink(link).catch(() => {});
   if (args.length > 0)
     notify(caller, 'options_ignored', "The session is running already, so qwen's options were not applied.");
-  return true;
 }

@@ -1,46 +1,49 @@
-import { copyFileSync, existsSync } from 'node:fs';
-import type { Bridge } from '../../bridge/bridge.ts';
-import type { ServerChoice, SessionRecord } from '../../bridge/records.ts';
-import { newTunnelSecret, runnerLabel } from '../../omnigent/sessions/identity.ts';
+import { copyFileSync, existsSync, rmSync } from 'node:fs';
+import { Bridge } from '../../bridge/bridge.ts';
+import type { ServerChoice } from '../../bridge/records.ts';
+import { newTunnelSecret, runnerLabel, sideChatSourceOf } from '../../omnigent/sessions/identity.ts';
 import type { RemoteSession } from '../../omnigent/sessions/remote.ts';
 import { planBudget } from '../../qwen/budget/plan.ts';
 import type { Caller } from '../caller.ts';
 import { retireDaemon } from '../daemon.ts';
+import { findProfile, keptProfile } from '../profile.ts';
 import { launch } from '../start/launch.ts';
 import { requireProvedQwen, type ConfiguredQwen } from '../start/programs.ts';
-import type { Launched, LaunchRequest } from '../start/request.ts';
+import type { LaunchRequest } from '../start/request.ts';
 import { race } from '../waits.ts';
-import { carryOverArgs } from './args.ts';
+import { chooseChat } from './chat.ts';
+import { chooseFolder } from './folder.ts';
+import { inherit } from './inherit.ts';
 import { requireOnServer } from './missing.ts';
-import { planRelaunch } from './plan.ts';
-import { rejoin } from './rejoin.ts';
+import { standingOf } from './standing.ts';
 
 interface Relaunch {
   remote: RemoteSession;
   choice: ServerChoice;
-  /** Undefined for a session that this machine has not run. */
-  stored: SessionRecord | undefined;
   qwen: ConfiguredQwen;
   request: LaunchRequest;
 }
 
-/** Starts qwen again in an ended session, unless somebody else just has. Call with the session's lock held. */
-export async function relaunch(bridge: Bridge, given: Relaunch, caller: Caller): Promise<Launched> {
-  const { remote, choice, stored, qwen: installed, request } = given;
+/** Starts qwen from the session's profile, with its history. It is a move of a step. */
+export async function relaunch(bridge: Bridge, given: Relaunch, asker: Caller): Promise<void> {
+  const { remote, choice, qwen: installed, request } = given;
+  const fromServer = <T>(work: Promise<T>) => race(asker, choice.server, work);
   const ranHere = bridge.launch.read() !== undefined;
-  if (ranHere && (await rejoin(bridge, request, caller))) return { bridge, how: 'rejoined' };
   if (ranHere) {
-    await retireDaemon(bridge, caller);
-    await race(caller, choice.server, requireOnServer(remote, bridge, choice, caller));
+    await retireDaemon(bridge, asker);
+    await fromServer(requireOnServer(remote, bridge, choice, asker));
   }
-
-  const planning = planRelaunch(remote, ranHere ? bridge : undefined, caller);
-  const { workspace, title, hasIdleRunner, source, chat, takeOver } = await race(caller, choice.server, planning);
+  const { snapshot, last, hasIdleRunner, usage } = await fromServer(standingOf(remote, ranHere ? bridge : undefined));
+  const profile = request.profile ?? (await fromServer(findProfile(remote, snapshot, asker.env)));
+  const isOwn = profile?.id === remote.id;
+  const workspace = await fromServer(chooseFolder(remote, snapshot, profile, asker));
   await request.host?.checkFolder(workspace);
-  const { compatibility, ...qwen } = await requireProvedQwen(installed, request.policy, { ...caller, workspace });
-  const { args, ...storedArgs } = carryOverArgs(stored, request.args, caller);
+  const caller = { ...asker, workspace };
+  const { args, policy, ...storedArgs } = await inherit(profile, snapshot, request, caller);
+  const { recordingOffset, ...chat } = await fromServer(chooseChat(remote, { snapshot, bridge, last }, caller));
+  const { compatibility, ...qwen } = await requireProvedQwen(installed, policy, caller);
   const { isUnattended } = request;
-  const plan = planBudget([...installed.firstArgs, ...args], { ...caller, workspace, compatibility, isUnattended });
+  const plan = planBudget([...installed.firstArgs, ...args], { ...caller, compatibility, isUnattended });
 
   const tunnelSecret = request.host?.tunnelSecret ?? newTunnelSecret();
   // The daemon never takes a session from an online runner, so an idle one is unbound first.
@@ -51,13 +54,21 @@ export async function relaunch(bridge: Bridge, given: Relaunch, caller: Caller):
     id: remote.id,
     ...choice,
     workspace,
-    title: request.title ?? title,
+    title: request.title ?? snapshot.title ?? null,
+    replaced_title: last?.state.title,
     ...storedArgs,
-    parent: request.parent ?? stored?.parent,
-  };
+    env_source: request.envSource ?? 'shell',
+    parent: isOwn ? profile.parent : undefined,
+    side_chat_of: sideChatSourceOf(snapshot),
+  } as const;
   // What was withheld from the source's model is in the history that a fork's model gets.
+  const source = profile && !isOwn ? Bridge.of(profile.id, caller.env) : undefined;
   if (source && existsSync(source.verdicts)) copyFileSync(source.verdicts, bridge.verdicts);
-  const settled = { session, ...plan, request, qwen, compatibility, chat, tunnelSecret, takeOver };
-  await launch(bridge, settled, caller);
-  return { bridge, how: 'relaunched' };
+  const takeOver = { usage, recording_offset: recordingOffset };
+  await launch(
+    bridge,
+    { session, ...plan, request, policy, qwen, compatibility, chat, tunnelSecret, takeOver },
+    caller,
+  );
+  rmSync(keptProfile(remote.id, caller.env).path, { force: true });
 }

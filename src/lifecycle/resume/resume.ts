@@ -1,4 +1,4 @@
-import { withLock } from '../../base/lock.ts';
+import { makePrivateFolder } from '../../base/files.ts';
 import { Bridge, required } from '../../bridge/bridge.ts';
 import type { ServerChoice } from '../../bridge/records.ts';
 import { forkIfForeign } from '../../omnigent/sessions/forks.ts';
@@ -6,15 +6,17 @@ import { RemoteSession } from '../../omnigent/sessions/remote.ts';
 import { SessionId } from '../../wire/api.ts';
 import { notify, type Caller } from '../caller.ts';
 import { withServer } from '../connect.ts';
+import { takeStep } from '../life.ts';
 import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { checkRules } from '../rules.ts';
 import { chooseServer, knownServer } from '../server-choice.ts';
-import { requirePrograms } from '../start/programs.ts';
+import { entered } from '../start/guest.ts';
+import { requirePrograms, type ConfiguredQwen } from '../start/programs.ts';
 import { checkRequest, type Launched, type LaunchRequest } from '../start/request.ts';
 import { undoIfAborted } from '../start/undo.ts';
-import { snapshotOf } from './plan.ts';
 import { rejoin } from './rejoin.ts';
 import { relaunch } from './relaunch.ts';
+import { snapshotOf } from './standing.ts';
 
 /**
  * Rejoins a session that runs here, or relaunches one that has ended, here or anywhere else, with its history.
@@ -22,29 +24,34 @@ import { relaunch } from './relaunch.ts';
  */
 export async function resumeSession(reference: Reference, request: LaunchRequest, caller: Caller): Promise<Launched> {
   checkRequest(request);
+  let programs: Promise<ConfiguredQwen> | undefined;
+  /** None of this is needed to join a session that runs. */
+  async function onServer<T>(
+    id: string,
+    work: (remote: RemoteSession, choice: ServerChoice, qwen: ConfiguredQwen) => Promise<T>,
+  ) {
+    const qwen = await (programs ??= requirePrograms(caller));
+    const choice = await serverOf(local?.session.read() ?? reference, request, caller);
+    return withServer(choice, caller, (client) => work(new RemoteSession(client, id), choice, qwen));
+  }
   const local = findLocal(reference, caller);
-  if (local && (await withLock(local.dir, () => rejoin(local, request, caller))))
-    return { bridge: local, how: 'rejoined' };
+  const named = local ? required(local.session).id : SessionId.safeParse(reference.id).data;
+  if (!named) throw noSuchSession(reference.id);
+  const { id } = local ? { id: named } : await onServer(named, (remote) => adopt(remote, caller));
+  const bridge = Bridge.of(id, caller.env);
 
-  const stored = local && required(local.session);
-  const id = stored?.id ?? SessionId.safeParse(reference.id).data;
-  if (!id) throw noSuchSession(reference.id);
-  const qwen = await requirePrograms(caller);
-  const choice = await serverOf(stored ?? reference, request, caller);
-  if (choice.built_in) await checkRules(caller);
-
-  const launched = await withServer(choice, caller, async (client) => {
-    const named = new RemoteSession(client, id);
-    const remote = local ? named : await adopt(named, caller);
-    const bridge = local ?? Bridge.create(remote.id, caller.env);
-    try {
-      return await withLock(bridge.dir, () => relaunch(bridge, { remote, choice, stored, qwen, request }, caller));
-    } catch (error) {
-      if (!local && !bridge.session.read()) bridge.remove();
-      throw error;
-    }
-  });
-  return undoIfAborted(launched, caller);
+  const launch = () =>
+    onServer(id, async (remote, choice, qwen) => {
+      if (choice.built_in) await checkRules(caller);
+      makePrivateFolder(bridge.dir);
+      await relaunch(bridge, { remote, choice, qwen, request }, caller).catch((error: unknown) => {
+        if (!bridge.launch.read()) bridge.remove();
+        throw error;
+      });
+      return entered(bridge, 'relaunched', request, caller);
+    });
+  const join = () => rejoin(bridge, request, caller).then(() => entered(bridge, 'rejoined', request, caller));
+  return undoIfAborted(await takeStep(bridge, 'start', { launch, join }, caller), caller);
 }
 
 /** The server in the request, or else the one that the session is known to be on, or else the caller's default. */

@@ -5,11 +5,13 @@ import { createLifeline } from '../../base/process/supervisor.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
 import type { LaunchRecord, SessionRecord } from '../../bridge/records.ts';
 import { makeSocketDir, tmuxSocketIn } from '../../bridge/sockets.ts';
+import type { PolicyMode } from '../../core/consent/decisions.ts';
 import { newTunnelSecret, runnerIdOf } from '../../omnigent/sessions/identity.ts';
 import type { BudgetPlan } from '../../qwen/budget/plan.ts';
 import { takesTools } from '../../qwen/dialects/dialect.ts';
 import { dialectOf, INSTALL } from '../../qwen/dialects/known.ts';
 import { launchQwen, type QwenLaunch } from '../../qwen/launch/launch.ts';
+import { providerDigests } from '../../qwen/launch/provider.ts';
 import { adoptAgent, agentVariables, forgetAgent } from '../../qwen/launch/ssh-agent.ts';
 import type { Start } from '../../qwen/probe/fallback.ts';
 import { Tmux } from '../../tmux/tmux.ts';
@@ -25,8 +27,9 @@ const SIZE_WITHOUT_TERMINAL = { columns: 120, rows: 40 };
 
 /** All that is settled before qwen starts, for a new session and a resumed one alike. */
 export interface Launch extends Pick<QwenLaunch, 'chat' | 'compatibility'>, BudgetPlan {
-  session: Omit<SessionRecord, 'version'>;
+  session: Omit<SessionRecord, 'version' | 'provider'>;
   request: LaunchRequest;
+  policy: PolicyMode;
   qwen: Start;
   tunnelSecret: string;
   /** Where the daemon takes up the count of tokens and the recording. */
@@ -34,11 +37,12 @@ export interface Launch extends Pick<QwenLaunch, 'chat' | 'compatibility'>, Budg
 }
 
 /**
- * Stores the session, then starts qwen and its daemon. It needs no terminal. Call with the session's lock held.
+ * Stores the session, then starts qwen and its daemon. It needs no terminal. It is a move of a step.
  * The launch is on record before qwen starts, so whenever this process is killed, no qwen runs that cannot be found.
  */
 export async function launch(bridge: Bridge, settled: Launch, caller: Caller): Promise<void> {
-  bridge.session.write({ version: 1, ...settled.session });
+  const provider = providerDigests(settled.args, { ...caller, workspace: settled.session.workspace });
+  bridge.session.write({ version: 1, ...settled.session, provider });
   const link = await shownLink(settled.session, caller);
   await createLifeline(bridge.daemon.lifeline, caller.env);
   const earlier = bridge.launch.read();
@@ -55,7 +59,7 @@ export async function launch(bridge: Bridge, settled: Launch, caller: Caller): P
       recordLaunch(bridge, settled, socketDir, tools);
       return startQwen(bridge, settled, { socketDir, link, tools, speedups, modelMaySteer }, caller);
     });
-    await ensureDaemon(bridge, caller);
+    await ensureDaemon(bridge, caller, { hasOwnEnv: true });
   } catch (error) {
     // A tmux client that fails, as at Ctrl+C, may have started its server.
     await new Tmux(tmuxSocketIn(socketDir), caller.env).kill();
@@ -77,7 +81,7 @@ async function planTools({ request, compatibility }: Launch, isWanted: boolean):
 }
 
 function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools: QwenLaunch['tools']): void {
-  const { request, chat, compatibility, tunnelSecret, takeOver } = settled;
+  const { request, policy, chat, compatibility, tunnelSecret, takeOver } = settled;
   // The earlier server's pid would pass for the new one's.
   rmSync(bridge.tmux.path, { force: true });
   replaceFile(bridge.secret, tunnelSecret);
@@ -87,9 +91,10 @@ function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools:
     runner_id: runnerIdOf(tunnelSecret),
     chat_id: chat.id,
     socket_dir: socketDir,
-    policy: request.policy,
+    policy,
+    for_guests: request.isOneTurn || undefined,
     hosted: request.host && { sleep_after_ms: request.host.sleepAfterMs },
-    tripwire: request.policy !== 'off' && dialectOf(compatibility).hasCallIds,
+    tripwire: policy !== 'off' && dialectOf(compatibility).hasCallIds,
     qwen: compatibility,
     budget: settled.budget,
     tools: tools && { port: tools.port, result_schema: tools.resultSchema },
@@ -99,7 +104,7 @@ function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools:
 
 function startQwen(
   bridge: Bridge,
-  { session, request, qwen, chat, compatibility, args, budget }: Launch,
+  { session, request, policy, qwen, chat, compatibility, args, budget }: Launch,
   planned: Pick<QwenLaunch, 'socketDir' | 'link' | 'tools' | 'speedups' | 'modelMaySteer'>,
   { env }: Caller,
 ): Promise<void> {
@@ -113,7 +118,7 @@ function startQwen(
     workspace: session.workspace,
     env: { ...env, ...qwen.env, ...agentVariables(socketDir) },
     size: request.size ?? SIZE_WITHOUT_TERMINAL,
-    policy: request.policy,
+    policy,
     chat,
     compatibility,
     ...planned,

@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure.ts';
-import type { Bridge } from '../../bridge/bridge.ts';
+import { required, type Bridge } from '../../bridge/bridge.ts';
 import { QwenProcess } from '../../qwen/launch/process.ts';
 import { notify, withoutLimits, type Caller } from '../caller.ts';
 import { daemonFailure } from '../daemon.ts';
@@ -24,7 +24,9 @@ export async function awaitReady(launched: Launched, caller: Caller): Promise<vo
 }
 
 function isPastStarting(bridge: Bridge): boolean {
-  if (!bridge.daemon.isAlive() && !hasEnded(bridge)) throw daemonFailure(bridge);
+  const isGone = !bridge.daemon.isAlive() && !hasEnded(bridge);
+  required(bridge.launch);
+  if (isGone) throw daemonFailure(bridge);
   const status = currentStatus(bridge);
   return (
     hasEnded(bridge) || (status !== undefined && status.status !== 'starting' && status.connection !== 'connecting')
@@ -34,7 +36,10 @@ function isPastStarting(bridge: Bridge): boolean {
 /** For a qwen that left before it was ready: passes on what it printed, deletes an empty session, and gives the error. */
 export async function startFailure(launched: Launched, caller: Caller): Promise<Failure> {
   const qwen = new QwenProcess(launched.bridge, caller.env);
-  const [words, code] = [qwen.lastWords(), qwen.exitCode()];
+  const [words, code, asked] = [qwen.lastWords(), qwen.exitCode(), qwen.stopRequest()];
+  launched.giveUpSeat?.();
+  if (asked?.reason === 'stopped' || asked?.reason === 'deleted')
+    return new Failure('session_ended', asked.message, 'Another command asked for that while qwen was starting.');
   const { message } = await finishSession(launched.bridge, withoutLimits(caller));
   await deleteIfEmpty(launched, caller);
   if (words) notify(caller, 'qwen_output', words);

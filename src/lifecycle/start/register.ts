@@ -18,8 +18,8 @@ export async function registerSession(
   const host_id = choice.built_in ? undefined : host.onlineId;
   if (!host_id) return createRemoteSession(client, fields);
   const hosted = () => createRemoteSession(client, { ...fields, host_id, labels: runnerLabel(tunnelSecret) });
-  return host.whileClaiming(runnerIdOf(tunnelSecret), hosted).catch((error: unknown) => {
-    // The folder is outside the host's roots, or the host has just gone.
+  return host.whileClaiming(runnerIdOf(tunnelSecret), fields.workspace, hosted).catch((error: unknown) => {
+    // The host has just gone.
     if (!isRefusal(error)) throw error;
     return createRemoteSession(client, fields);
   });

@@ -22,7 +22,10 @@ export type CallStep = Extract<AgentStep, { call_id: string }> & { at: string };
 export interface Message {
   text: string;
   delivery?: Delivery;
+  inputId?: string;
 }
+
+export const newInputId = () => `script_${randomUUID()}`;
 
 export interface TurnRequest extends Message {
   onApproval: OnApproval;
@@ -33,8 +36,8 @@ export interface TurnRequest extends Message {
 }
 
 /** Resolves to the message's id once the daemon has queued it. */
-export async function sendMessage(bridge: Bridge, { text, delivery }: Message, caller: Caller): Promise<string> {
-  const input_id = `script_${randomUUID()}`;
+export async function sendMessage(bridge: Bridge, message: Message, caller: Caller): Promise<string> {
+  const { text, delivery, inputId: input_id = newInputId() } = message;
   await callDaemon(bridge, { type: 'send', input_id, text, delivery }, caller);
   return input_id;
 }

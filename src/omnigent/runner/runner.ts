@@ -6,7 +6,7 @@ import type { CallCard } from '../../wire/cards.ts';
 import type { SlashWords } from '../../wire/host-frames.ts';
 import type { Delivery } from '../../core/values.ts';
 import { listReply, NOT_FOUND, refusal, type Call, type Reply } from '../../wire/reply.ts';
-import { RunnerEvent, type ContentBlock } from '../../wire/runner-events.ts';
+import { RUNNER_ENDED, RunnerEvent, type ContentBlock } from '../../wire/runner-events.ts';
 import { splitPath, type RequestFrame, type ServerFrame } from '../../wire/runner-frames.ts';
 import { NewTerminal, QWEN_TERMINAL, terminalResource, type TerminalPanel } from '../../wire/terminal.ts';
 import { Channels } from './channels.ts';
@@ -25,6 +25,8 @@ export interface WebMessage {
 /** What the web can do to the session. None of these may wait for the server, which is waiting for us. */
 export interface WebActions {
   isRunning(): boolean;
+  isEnding(): boolean;
+  rename(title: string): void;
   sideChats: { has(id: string): Promise<boolean>; perform(id: string, command: Command): Promise<CommandResult> };
   /** Resolves to why the message was refused, if it was. */
   message(message: WebMessage): Promise<string | undefined>;
@@ -146,7 +148,10 @@ export class Runner {
         // in no way. Only its messages have a stable id.
         const delivery = event.delivery ?? (event.stable_id ? 'now' : 'queue');
         const refused = await this.actions.message({ id, content: event.content ?? [], delivery });
-        return refused ? refusal(400, 'message_refused', refused) : { status: 202, body: {} };
+        if (!refused) return { status: 202, body: {} };
+        return this.actions.isEnding()
+          ? refusal(RUNNER_ENDED, 'session_ended', refused)
+          : refusal(400, 'message_refused', refused);
       }
       case 'compact': {
         const refused = await this.actions.message({
@@ -172,6 +177,9 @@ export class Runner {
         break;
       case 'describe_call':
         return { status: 200, body: this.actions.describeCall(event.elicitation_id ?? '') };
+      case 'title_change':
+        if (event.title) this.actions.rename(event.title);
+        break;
       case 'link_used':
         this.actions.linkUsed();
         break;

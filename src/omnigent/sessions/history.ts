@@ -12,6 +12,9 @@ const MAX_HISTORY_CHARS = 100_000_000;
 /** The codes of Omnigent's errors that follow a message which never reached the agent. */
 const UNDELIVERED = /^runner_failed_to_start$|native_prompt_not_recorded$/;
 
+/** The response id of an item from a journal. */
+const JOURNALED = /^qwen:(\w+):(\d+)$/;
+
 /** What the model of a session has seen, as far as the server's items tell. */
 export async function fetchHistory({ client, path }: RemoteSession): Promise<History> {
   const items: unknown[] = [];
@@ -30,27 +33,38 @@ export async function fetchHistory({ client, path }: RemoteSession): Promise<His
 }
 
 export function historyOf(all: unknown[]): History {
-  const items = withoutUnheard(since(NOTICE_CODES.chatCleared, z.array(Item).parse(all)));
+  const parsed = z.array(Item).parse(all);
+  const items = withoutUnheard(since(NOTICE_CODES.chatCleared, parsed));
   return {
     entries: entriesOf(withSummaryInPlace(items)),
     landmarks: since(NOTICE_CODES.chatSwitched, items).flatMap(landmarksOf),
+    end: endOf(parsed),
   };
+}
+
+const isStep = ({ type, role }: Item) => type === 'function_call' || role === 'assistant';
+
+function endOf(items: Item[]): History['end'] {
+  const last = items.findLast(({ response_id }) => JOURNALED.test(response_id));
+  const [id, journalId, turn] = JOURNALED.exec(last?.response_id ?? '') ?? [];
+  const steps = items.filter((item) => item.response_id === id && isStep(item)).length;
+  return journalId ? { journalId, turn: Number(turn), steps } : undefined;
 }
 
 const since = (notice: string, items: Item[]) => items.slice(items.findLastIndex(({ code }) => code === notice) + 1);
 
-/** Leaves out the prompts that were denied or lost, and the server's own reply to a denied one. */
+/** Leaves out the prompts that were denied, lost or taken back, and the server's own reply to a denied one. */
 function withoutUnheard(items: Item[]): Item[] {
   const heard: Item[] = [];
-  const answered = new Set(
-    items.filter(({ type, role }) => type === 'function_call' || role === 'assistant').map((item) => item.response_id),
-  );
+  const answered = new Set(items.filter(isStep).map((item) => item.response_id));
   for (const item of items) {
     // In a turn in which the model did nothing, only the prompt can have been denied.
     const isPromptDenied = item.code === NOTICE_CODES.denied && !answered.has(item.response_id);
-    if (isPromptDenied || UNDELIVERED.test(item.code)) {
+    const isTakenBack = item.code === NOTICE_CODES.promptTakenBack;
+    if (isPromptDenied || isTakenBack || item.code === NOTICE_CODES.promptBlocked || UNDELIVERED.test(item.code)) {
       const index = heard.findLastIndex(({ role }) => role === 'user');
-      if (heard[index]?.response_id === item.response_id) heard.splice(index, 1);
+      // qwen can tell of a prompt that it took back after the end of its turn.
+      if (heard[index] && (isTakenBack || heard[index].response_id === item.response_id)) heard.splice(index, 1);
     } else if (!item.response_id.startsWith('deny_')) {
       heard.push(item);
     }

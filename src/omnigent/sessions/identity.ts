@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { v5 as uuidV5, validate as isUuid } from 'uuid';
 import { runnerIdOf } from '../../base/runner-id.ts';
-import { SessionId, type Snapshot } from '../../wire/api.ts';
+import { FORK_LABEL, SessionId, type Snapshot } from '../../wire/api.ts';
 
 const CHAT_LABEL = 'omni-qwen.chat';
 const RUNNER_LABEL = 'omni-qwen.runner';
@@ -36,7 +36,7 @@ export function chatIdOf({ id, labels, external_session_id }: Snapshot): string 
 
 /** The session that this one is a fork of. */
 export function forkSourceOf({ labels }: Snapshot): string | undefined {
-  return SessionId.safeParse(labels?.['omnigent.fork.source_id']?.replace(/^conv_/, '')).data;
+  return SessionId.safeParse(labels?.[FORK_LABEL]?.replace(/^conv_/, '')).data;
 }
 
 /** The session that this one is a side chat of. */

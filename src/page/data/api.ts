@@ -55,9 +55,3 @@ export const changeSession = (id: string, body: { title?: string; archived?: boo
 
 export const forkSession = (id: string, up_to_response_id?: string) =>
   fetchJson(Snapshot, `/sessions/${id}/fork`, { body: { up_to_response_id } });
-
-/** Resolves to why the worktree was kept, if it was. */
-export async function deleteSession(id: string, withWorktree: boolean): Promise<string | undefined> {
-  const Deleted = z.object({ note: z.optional(z.string()) });
-  return (await fetchJson(Deleted, `/sessions/${id}?delete_branch=${withWorktree}`, { method: 'DELETE' })).note;
-}

@@ -15,10 +15,11 @@ export function recordingPath(
   return join(base, 'projects', workspace.replaceAll(/[^A-Za-z0-9]/g, '-'), 'chats', `${chatId}.jsonl`);
 }
 
-/** Whether the recording has all of a history's landmarks, in their order. */
-export function hasLandmarks(recording: string, landmarks: string[]): boolean {
+/** Whether the recording has all of a history's landmarks, in their order, ahead of the offset `last`. */
+export function hasLandmarks(recording: string, landmarks: string[], last = Infinity): boolean {
   let said = '';
-  for (const { text } of readLines(recording, 0)) {
+  for (const { text, end } of readLines(recording, 0)) {
+    if (end > last) break;
     const seen = translateRecord(text)?.seen;
     for (const part of seen?.kind === 'reply' ? seen.parts : []) {
       if (part.kind === 'call') said += part.call_id;

@@ -10,7 +10,7 @@ const expand = (workspace: string, path: string, env: Env) => resolve(workspace,
 const homeIn = (workspace: string, env: Env) => expand(workspace, env.QWEN_HOME || '~/.qwen', env);
 
 /** The environment, with its gaps filled from the user's .env files. A project's cannot move qwen's folders. */
-function withUserVariables(workspace: string, env: Env): Env {
+export function withUserVariables(workspace: string, env: Env): Env {
   const fill = (known: Env, folder: string): Env => ({
     ...parseEnv(readText(join(folder, '.env')) ?? ''),
     ...Object.fromEntries(Object.entries(known).filter(([, value]) => value)),

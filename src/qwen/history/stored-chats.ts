@@ -1,6 +1,6 @@
 // The chats that qwen has recorded, whoever ran it.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Env, Surroundings } from '../../base/environment.ts';
@@ -74,13 +74,20 @@ export function holderOf(chatId: string, workspace: string, env: Env): number | 
     .find((running) => running.sessionId === chatId && isTheSameProcess(running))?.pid;
 }
 
-/** A copy under a new id, as qwen's own `--fork-session` makes. */
-export function copyChat(chat: StoredChat): StoredChat {
+/** A chat of the workspace under a new id, as qwen's own `--fork-session` makes, with the lines up to the offset `end`. */
+export function copyRecording(
+  source: string,
+  { workspace, env }: Surroundings,
+  { end: last = Infinity, rewrite = (line: string) => line } = {},
+): Pick<StoredChat, 'id' | 'recording'> {
   const id = randomUUID();
-  const recording = join(dirname(chat.recording), `${id}.jsonl`);
-  for (const { text } of readLines(chat.recording, 0)) {
+  const recording = recordingPath(workspace, id, env);
+  mkdirSync(dirname(recording), { recursive: true });
+  for (const { text, end } of readLines(source, 0)) {
+    if (end > last) break;
     const record = parseJson(z.looseObject({}), text);
-    if (record) appendFileSync(recording, `${JSON.stringify({ ...record, sessionId: id })}\n`, { mode: 0o600 });
+    const line = record && rewrite(JSON.stringify({ ...record, sessionId: id, cwd: workspace }));
+    if (line) appendFileSync(recording, `${line}\n`, { mode: 0o600 });
   }
-  return { ...chat, id, recording };
+  return { id, recording };
 }

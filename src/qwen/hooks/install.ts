@@ -72,12 +72,15 @@ function systemSettings(script: string, hooked: Hooked, dialect: Dialect): objec
   return { ...admin, ui, disableAllHooks: false, hooks, mcpServers };
 }
 
+const originOf = ({ port }: ToolServer) => `http://127.0.0.1:${port}`;
+
 /** It is not trusted, so qwen asks before each call, and the daemon waives that for those that need no consent. */
-function entryOf({ port, secret, resultSchema }: ToolServer): object {
+function entryOf(tools: ToolServer): object {
+  const { secret, resultSchema } = tools;
   const headers = { Authorization: `Bearer ${secret}` };
   // The default of 5 s is too short on a busy machine.
   return {
-    httpUrl: `http://127.0.0.1:${port}/mcp`,
+    httpUrl: `${originOf(tools)}/mcp`,
     headers,
     discoveryTimeoutMs: 90_000,
     alwaysLoadTools: resultSchema !== undefined,
@@ -116,6 +119,7 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
     controlSocket,
     inputFile: files.input,
     hasPolicy: policy !== 'off',
+    tools: hooked.tools && originOf(hooked.tools),
   };
   writeFileSync(files.setup, JSON.stringify(setup), { mode: 0o600 });
   if (hooked.speedups) planSpeedups(bridge, hooked);

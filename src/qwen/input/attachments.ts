@@ -41,10 +41,9 @@ export async function saveAttachments(
   const images = attachments.filter(isPicture).length;
   const room = PROMPT_BYTES - Buffer.byteLength(text) - (attachments.length - images) * TEXT_BYTES;
   const { chat } = ledger.state;
-  const folder = attachmentFolder(
-    ledger,
-    chat.recording ?? recordingPath(required(ledger.bridge.session).workspace, chat.id, process.env),
-  );
+  const { workspace } = required(ledger.bridge.session);
+  const recording = chat.recording ?? recordingPath(workspace, chat.id, process.env);
+  const folder = attachmentFolder({ workspace, recording, journalId: ledger.id });
   const own = join(makePrivateFolder(folder), createHash('sha256').update(id).digest('hex').slice(0, 8));
 
   const references = [];

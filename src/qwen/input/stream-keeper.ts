@@ -8,6 +8,7 @@ import { inFlight } from '../../core/queue/queue.ts';
 import { launchFiles } from '../launch-files.ts';
 import type { InputFile } from './input-file.ts';
 import { bareComposerOf, type Composer } from '../tui/screen/screen.ts';
+import { repositoryOf } from '../worktrees.ts';
 import type { Tui } from '../tui/tui.ts';
 
 const TAIL_BYTES = 16 * 1024;
@@ -44,7 +45,7 @@ export class StreamKeeper {
   async tend(): Promise<{ isHolding: boolean; againInMs?: number }> {
     const { state } = this.ledger;
     if (!this.isIdle()) return { isHolding: false };
-    if (state.leftChat && !state.movedTo) return this.returnTo(state.leftChat);
+    if (state.leftChat && !this.hasMadeWorktree) return this.returnTo(state.leftChat);
     if (!state.streamLost && state.lastTurn?.id !== this.checkedTurn) {
       this.doubtedAt = this.hasLastReply() ? undefined : (this.doubtedAt ?? Date.now());
       if (this.doubtedAt && Date.now() - this.doubtedAt < TRAILS_BY_MS) return { isHolding: true, againInMs: 50 };
@@ -53,8 +54,7 @@ export class StreamKeeper {
       this.checkedTurn = state.lastTurn?.id;
       this.doubtedAt = undefined;
     }
-    // A new qwen would start in the old folder, and not find a chat that has moved.
-    if (!state.streamLost || state.movedTo) return { isHolding: false };
+    if (!state.streamLost || this.hasMadeWorktree) return { isHolding: false };
     const composer = await this.unattendedComposer();
     const isRelaunching = composer !== undefined && this.isIdle();
     // No hook tells of a change of mode before the next prompt, so the footer is more recent.
@@ -67,6 +67,11 @@ export class StreamKeeper {
     const composer = bareComposerOf(await this.tui.look());
     if (composer && this.isIdle()) this.relaunch(chat, composer.approvalMode ?? this.ledger.state.approvalMode);
     return { isHolding: true, againInMs: RETURN_AGAIN_MS };
+  }
+
+  /** A new qwen would look for the chat in the repository, and may make another worktree. */
+  private get hasMadeWorktree(): boolean {
+    return repositoryOf(this.ledger.state.movedTo ?? '') !== undefined;
   }
 
   private isIdle(): boolean {

@@ -1,8 +1,9 @@
 // qwen gives the model's commands and the user's `!` commands the same environment, and starts both the same way.
-import { readFileSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { INSIDE_FILES, MODEL_OF } from './contract.ts';
 import { quietly } from './files.ts';
+import { handedTexts } from './handed.ts';
 
 /** A process that is about to start. Both lists may be changed. */
 export interface Start {
@@ -44,16 +45,15 @@ export function prepareCommand({ args, envPairs }: Start, folder: string, mark: 
   const typed = TYPED.exec(args.at(-1) ?? '')?.[1];
   if (typed === undefined) {
     if (mark && envPairs.includes('QWEN_CODE=1')) envPairs.unshift(`${MODEL_OF}=${mark}`);
-  } else if (holdsMessage(typed, join(folder, INSIDE_FILES.handed))) {
+  } else if (holdsMessage(typed, handedTexts(folder))) {
     args[args.length - 1] = NOT_RUN;
     renameSync(join(folder, INSIDE_FILES.handed), join(folder, INSIDE_FILES.returned));
   }
 }
 
 /** qwen takes a message for a command if it is in shell mode by then. It puts a blank line between two that wait. */
-function holdsMessage(typed: string, handedFile: string): boolean {
+function holdsMessage(typed: string, handed: string[]): boolean {
   const paragraphsOf = (text: string) =>
     `\n\n${text}\n\n`.replaceAll(/[\s;]+/g, (gap) => (/\n\n/.test(gap) ? '\n' : ' '));
-  const handed = JSON.parse(readFileSync(handedFile, 'utf8')) as string[];
   return handed.some((text) => paragraphsOf(typed).includes(paragraphsOf(text)));
 }

@@ -5,6 +5,8 @@ export const INSIDE_FILES = {
   report: 'guard.json',
   view: 'view.json',
   bypassed: 'bypassed',
+  /** Each process of qwen's leaves the changes to its folder, mode and model here, for the next. */
+  standing: 'standing.json',
   /** The daemon appends a line of JSON to these three. */
   answers: 'answers',
   cancels: 'cancels',
@@ -27,6 +29,8 @@ export interface GuardSetup {
   /** Only qwen's own processes have it among their arguments. */
   inputFile: string;
   hasPolicy: boolean;
+  /** The origin at which the daemon serves its tools. */
+  tools?: string;
 }
 
 /** Puts `value` at a place in a request's JSON. */
@@ -55,6 +59,8 @@ export interface MeteredResponse {
   id?: string;
   model?: string;
   usage: Record<string, unknown>;
+  /** The model ran out of output tokens. */
+  isCutOff?: boolean;
 }
 export const responseFile = (at: number, count: number) => `response-${at}-${count}.json`;
 export const RESPONSE_FILE = /^response-(\d+)-\d+\.json$/;
@@ -99,6 +105,11 @@ export interface DialogAnswer {
 
 /** Marks the payload of a hook that the guard runs again, with the input that another hook has put in its place. */
 export const REWRITTEN = 'omni_qwen_rewritten';
+
+/** The name of an event that the guard reports as if a hook had. */
+export const PROMPT_BLOCKED = 'OmniQwenPromptBlocked';
+/** Marks a rewind that the guard has recorded, of a prompt that qwen took back at a Stop. */
+export const TAKEN_BACK = 'omniQwenTakenBack';
 
 /** Starts the line that locate.ts adds to the output of `qwen --version`. */
 export const LOCATED = 'omni-qwen located ';

@@ -5,15 +5,18 @@ import { EventEmitter } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
+import { reportBlockedPrompts } from './blocked-prompts.ts';
 import { onHookBus } from './bus.ts';
 import { Cancels } from './cancels.ts';
 import { onChildProcess, prepareCommand } from './commands.ts';
 import { INSIDE_FILES, responseFile, type GuardSetup, type MeteredResponse } from './contract.ts';
 import { publish, quietly } from './files.ts';
+import { keepModelToSession, keepOwnWords } from './handed.ts';
 import { OurHooks } from './hook-processes.ts';
 import { HookTimers } from './hook-timers.ts';
-import { onInkCommit } from './ink.ts';
+import { onInkCommit, type Fiber } from './ink.ts';
 import { meetSupervisor, skipSupervisor } from './one-process.ts';
+import { reachDirectly } from './own-tools.ts';
 import { planFor } from './plan.ts';
 import { quickenInput } from './quick-input.ts';
 import { renderOutsideAgents } from './render-context.ts';
@@ -22,6 +25,9 @@ import { ModelRequests, onUndici } from './requests.ts';
 import { metered } from './responses.ts';
 import { judgeRewrites } from './rewrites.ts';
 import { Rulings } from './rulings.ts';
+import { servicesIn } from './services.ts';
+import { Standing } from './standing.ts';
+import { TakenBack } from './taken-back.ts';
 import { followVariables, restoreNodeOptions } from './variables.ts';
 import { ViewFile } from './view-file.ts';
 
@@ -30,6 +36,8 @@ const report = new Report(folder);
 const timers = new HookTimers(() => report.prove('timers'));
 const cancels = new Cancels(AbortController.prototype);
 const view = new ViewFile(folder, () => report.prove('view'));
+const standing = new Standing(folder);
+const takenBack = new TakenBack();
 
 /** Only the process that runs qwen's interface runs hooks, and it starts no further qwen. */
 function joinLaunch() {
@@ -49,7 +57,7 @@ function endOverBypass(): void {
   process.kill(process.pid, 'SIGKILL');
 }
 
-function guardRequests({ controlSocket, hasPolicy }: GuardSetup): void {
+function guardRequests({ controlSocket, hasPolicy, tools }: GuardSetup): void {
   let count = 0;
   const leave = (response: MeteredResponse) =>
     publish(join(folder, responseFile(Date.now(), ++count)), JSON.stringify(response));
@@ -57,8 +65,22 @@ function guardRequests({ controlSocket, hasPolicy }: GuardSetup): void {
   const requests = new ModelRequests({ rule: rulings?.rule, meter: (response) => metered(response, leave) });
   if (rulings) globalThis.setTimeout = rulings.wrap(setTimeout);
   globalThis.fetch = requests.wrap(fetch);
-  onUndici(Object.prototype, (undici) => (undici.fetch = requests.wrap(undici.fetch)));
+  onUndici(Object.prototype, (undici) => {
+    undici.fetch = requests.wrap(undici.fetch);
+    if (tools) reachDirectly(undici, tools);
+  });
   requests.watch((wasRuledOn) => (wasRuledOn ? report.prove('requests') : hasPolicy && endOverBypass()));
+}
+
+function followInterface(root: Fiber): void {
+  view.update(root);
+  quietly(() => {
+    const services = servicesIn(root);
+    keepModelToSession(services, folder);
+    keepOwnWords(services, folder);
+    takenBack.update(services);
+    standing.update(services, process.cwd());
+  });
 }
 
 const setup = JSON.parse(readFileSync(join(folder, INSIDE_FILES.setup), 'utf8')) as GuardSetup;
@@ -73,11 +95,13 @@ AbortSignal.any = cancels.wrapAny(Reflect.get(AbortSignal, 'any'));
 onHookBus(EventEmitter.prototype as EventEmitter, (bus) => {
   judgeRewrites(bus, hooks);
   cancels.watch(bus);
+  reportBlockedPrompts(bus, folder);
   report.prove('bus');
 });
-onInkCommit(process.stdout, (root) => view.update(root));
+onInkCommit(process.stdout, followInterface);
 // A program that qwen starts early, such as an MCP server, can load this file too.
 if (process.argv.includes(setup.inputFile)) {
+  standing.restore(process);
   guardRequests(setup);
   onChildProcess(childProcess.ChildProcess.prototype, process, (start) => prepareCommand(start, folder, setup.mark));
 }

@@ -2,6 +2,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import type { RequestEdit, RequestRuling } from './contract.ts';
+import type { Undici } from './own-tools.ts';
 
 type Fetch = typeof fetch;
 
@@ -80,12 +81,12 @@ function withBody(init: RequestInit, body: string): RequestInit {
  * Calls `onLoad` with the exports of each undici as it loads, wherever a bundler has put it. Its last lines assign
  * `MockAgent` to a plain object that has `fetch` by then, and an assignment runs a setter of the prototype.
  */
-export function onUndici(objects: object, onLoad: (undici: { fetch: Fetch }) => void): void {
+export function onUndici(objects: object, onLoad: (undici: Undici & { fetch: Fetch }) => void): void {
   Object.defineProperty(objects, 'MockAgent', {
     configurable: true,
     set(this: { fetch?: unknown }, value: unknown) {
       Object.defineProperty(this, 'MockAgent', { value, writable: true, enumerable: true, configurable: true });
-      if (typeof this.fetch === 'function') onLoad(this as { fetch: Fetch });
+      if (typeof this.fetch === 'function') onLoad(this as Undici & { fetch: Fetch });
     },
   });
 }

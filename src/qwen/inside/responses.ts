@@ -5,6 +5,10 @@ import { quietly } from './files.ts';
 /** So that the end of a response is seen also if qwen stops reading at its last event. */
 const CHUNKS_AHEAD = 16;
 
+/** How each provider says that the model ran out of output tokens. Within a JSON string, the quotes would be escaped. */
+const CUT_OFF =
+  /"(finish_reason|stop_reason|finishReason|reason)": ?"(length|max_tokens|MAX_TOKENS|max_output_tokens)"/;
+
 type Usage = Record<string, unknown>;
 
 /** A whole response, or one event of its stream. Anthropic and OpenAI's responses put theirs one level down. */
@@ -45,6 +49,7 @@ class Reading {
   }
 
   private take(json: string): void {
+    if (CUT_OFF.test(json)) this.metered.isCutOff = true;
     if (!json.includes('"usage')) return;
     quietly(() => {
       const whole = JSON.parse(json) as Piece;

@@ -88,10 +88,19 @@ export class QwenProcess {
     if (pid) recordServer(this.bridge, this.tmux, pid);
   }
 
-  /** Closes qwen's terminal, which it takes as a request to save and leave. */
   async stop(reason: EndReason, message?: string): Promise<void> {
     if (!(await this.isRunning())) return;
+    this.requestStop(reason, message);
+    await this.close();
+  }
+
+  /** From here on the session is ending, and accepts no message. */
+  requestStop(reason: EndReason, message?: string): void {
     replaceFile(this.bridge.stopRequest, JSON.stringify(message ? { reason, message } : reason));
+  }
+
+  /** Closes qwen's terminal, which it takes as a request to save and leave. */
+  async close(): Promise<void> {
     await this.restoreSocket();
     if (await this.tmux.kill()) return;
     // A tmux of another version may be unable to ask.

@@ -1,6 +1,6 @@
 // A login's SSH agent ends with that login. So qwen and the daemon get a link, which each new login points at its own.
 // It leads from the socket folder, whose path is short enough, through the bridge dir, which no tmp cleaner empties.
-import { existsSync, lstatSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import type { Env } from '../../base/environment.ts';
 import { makePrivateFolder } from '../../base/files.ts';
@@ -25,6 +25,9 @@ export function adoptAgent(bridge: Bridge, socketDir: string, { SSH_AUTH_SOCK: a
   replaceLink(bridge.dir, basename(agent) === LINK ? realpathSync.native(agent) : agent);
   replaceLink(socketDir, join(bridge.dir, LINK));
 }
+
+/** The agent of the latest login that had one. */
+export const loginAgentOf = ({ dir }: Bridge) => (isLink(join(dir, LINK)) ? readlinkSync(join(dir, LINK)) : undefined);
 
 export const forgetAgent = (bridge: Bridge) => rmSync(join(bridge.dir, LINK), { force: true });
 

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { stateRoot, type Env } from '../../base/environment.ts';
 import { JsonFile, makePrivateFolder } from '../../base/files.ts';
 import { withLock } from '../../base/lock.ts';
+import { pollFor } from '../../base/timing.ts';
 import { holdsPolicy, Proof } from '../dialects/abilities.ts';
 import { knownProof } from '../dialects/known.ts';
 import { Build, buildAt } from './builds.ts';
@@ -59,8 +60,15 @@ export class ProofStore {
       this.fileOf(build.digest).write({ version: PROBE_VERSION, at: Date.now(), ...proof });
       return proof;
     };
-    const waiting = { timeoutMs: OTHER_PROBE_WITHIN_MS, signal: prober.signal };
-    return found() ?? withLock(join(this.makeFolder(), build.digest), () => found() ?? probe(), waiting);
+    const waiting = { timeoutMs: OTHER_PROBE_WITHIN_MS, everyMs: 100, signal: prober.signal };
+    return (
+      found() ??
+      withLock(
+        join(this.makeFolder(), build.digest),
+        () => found() ?? probe(),
+        (attempt) => pollFor(attempt, waiting),
+      )
+    );
   }
 
   private fileOf(digest: string) {

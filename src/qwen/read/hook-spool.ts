@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { parseJson, readText } from '../../base/files.ts';
 import type { Observation } from '../../core/turn/observations.ts';
 import type { SessionState } from '../../core/state.ts';
+import { PROMPT_BLOCKED } from '../inside/contract.ts';
 import { wordsOf } from './prompt-words.ts';
 
 const text = z.string().optional().catch(undefined);
@@ -80,6 +81,8 @@ export function translateHook(
       const { submitted_prompt: typed, prompt } = payload;
       return typed ? { kind: 'prompt', text: wordsOf(typed, prompt ?? typed) } : undefined;
     }
+    case PROMPT_BLOCKED:
+      return { kind: 'prompt_blocked', reason: payload.error || 'It gave no reason.' };
     case 'Stop':
       return {
         kind: 'ending',

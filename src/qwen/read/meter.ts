@@ -15,7 +15,7 @@ import { ResponseUsage } from '../requests/usage.ts';
 const RECORDED_WITHIN_MS = { inTurn: 5000, between: 300 };
 
 const text = z.string().optional().catch(undefined);
-const Metered = z.object({ id: text, model: text, usage: ResponseUsage });
+const Metered = z.object({ id: text, model: text, usage: ResponseUsage, isCutOff: z.boolean().optional() });
 type Response = z.infer<typeof Metered> & { name: string; at: number };
 
 const hasTokens = ({ usage }: Response) => usage.input_tokens + usage.output_tokens > 0;
@@ -34,7 +34,10 @@ export class Meter {
       waiting.find(hasId) ??
       waiting.find((one) => (!id || !one.id) && hasInput(one));
     const tokens = own ? hasTokens(own) && own.usage : this.isMetered(at) && NO_TOKENS;
-    this.ledger.record([{ ...recorded, ...tokens }], { at, src: { ...src, ...(own && { response: own.name }) } });
+    this.ledger.record([{ ...recorded, ...tokens, ...(own?.isCutOff && { cut_off: true }) }], {
+      at,
+      src: { ...src, ...(own && { response: own.name }) },
+    });
     if (own) this.remove(own.name);
   }
 

@@ -8,6 +8,7 @@ import type { Position } from '../../core/events.ts';
 import type { Observation } from '../../core/turn/observations.ts';
 import { observe } from '../../core/turn/observe.ts';
 import { Preview, type Delta } from '../../core/turn/preview.ts';
+import { releaseCalls } from '../../core/turn/replies.ts';
 import type { OpenApproval } from '../../core/state.ts';
 import { amend, amendHook } from '../dialects/amend.ts';
 import type { Dialect } from '../dialects/dialect.ts';
@@ -75,6 +76,9 @@ export class Reader {
     if (file && !this.held.some(isPromptHook)) this.readStream(file);
     this.turnReadThrough = this.ledger.state.lastTurn?.id;
     this.withdrawStaleApprovals();
+    const { turn } = this.ledger.state;
+    if (turn?.heldCalls?.some(({ call_id }) => call_id === turn.lastAsked))
+      this.ledger.record(releaseCalls(this.ledger.state));
     if (isFinal) this.meter.countAll();
     this.caughtUp = true;
     return this.held.length > 0 ? LOOK_AGAIN_MS : undefined;
@@ -124,6 +128,7 @@ export class Reader {
     const mode = seen && hook.payload.permission_mode?.replace('_', '-');
     if (mode && mode !== state.approvalMode) this.ledger.record([{ type: 'approval_mode', mode }], { at: hook.at });
     if (seen?.kind === 'idle') {
+      this.ledger.record(releaseCalls(state), { at: hook.at });
       const unrecorded = this.wait.unrecorded(hooks, nextRecord);
       const idle = amend({ ...seen, unrecorded }, this.dialect, state);
       this.take(idle, hook.at, { hook: hook.name, ...(idle && { idle_at: hook.at }) });

@@ -3,6 +3,7 @@ import { parseJson } from '../../base/files.ts';
 import { Todo } from '../../core/events.ts';
 import { ToolInput } from '../../core/values.ts';
 import type { Observation, ReplyPart } from '../../core/turn/observations.ts';
+import { TAKEN_BACK } from '../inside/contract.ts';
 import { unwrapped } from '../wrapped-call.ts';
 import { commandOf, COMPRESSED, ShownItem } from './command-output.ts';
 import { wordsOf } from './prompt-words.ts';
@@ -56,6 +57,7 @@ const ChatRecord = z.object({
     z.object({
       displayText: text,
       uiEvent: lenient(Telemetry),
+      [TAKEN_BACK]: lenient(z.boolean()),
       phase: text,
       rawCommand: text,
       sentToModel: lenient(z.boolean()),
@@ -78,6 +80,13 @@ const REWOUND = {
   text: 'qwen went back to an earlier turn, and no longer sees some of the messages above.',
 } as const;
 
+const PROMPT_TAKEN_BACK = {
+  type: 'notice',
+  code: 'prompt_taken_back',
+  title: 'qwen took the message back',
+  text: 'It was stopped before the reply began, so the model will not see the message above. Send it again if it should.',
+} as const;
+
 /** What one line of qwen's chat recording says, and when. Undefined for a line that says nothing to us. */
 export function translateRecord(line: string | undefined): { at: number; seen?: Observation } | undefined {
   const record = parseJson(ChatRecord, line);
@@ -90,7 +99,7 @@ function observationOf(record: ChatRecord): Observation | undefined {
   if (record.type === 'user') return promptOf(record, parts);
   if (record.type === 'assistant') return replyOf(record, parts);
   if (record.type === 'tool_result') return resultsOf(record, parts);
-  if (record.subtype === 'rewind') return { kind: 'fact', event: REWOUND };
+  if (record.subtype === 'rewind') return { kind: 'fact', event: payload?.[TAKEN_BACK] ? PROMPT_TAKEN_BACK : REWOUND };
   if (payload?.uiEvent) return telemetryOf(payload.uiEvent);
   if (payload?.rawCommand && payload.phase === 'result')
     return commandOf(payload.rawCommand, payload.outputHistoryItems ?? []);

@@ -9,7 +9,7 @@ const PAGE_ROUTES = [
   `GET ${HOST}/filesystem(/.*)?`,
   'POST /v1/sessions',
   `(GET|PATCH|DELETE) ${SESSION}`,
-  `GET ${SESSION}/(items|stream|elicitations/[^/]+|resources/environments/default/.+)`,
+  `GET ${SESSION}/(items|stream|worktree|elicitations/[^/]+|resources/environments/default/.+)`,
   `POST ${SESSION}/(events|fork|elicitations/[^/]+/resolve|resources/terminals)`,
 ];
 const PAGE_ROUTE = new RegExp(`^(${PAGE_ROUTES.join('|')})$`, 's');

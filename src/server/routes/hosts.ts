@@ -50,13 +50,13 @@ export function hostRoutes(sessions: Sessions): Hono {
   app.get('/skills', async (context) => {
     const { session_id, ...asked } = SkillQuery.parse(context.req.query());
     const session = session_id ? sessions.get(session_id).fields : undefined;
-    // A session that a terminal started may be outside the host's roots.
+    // Only its runner knows the folder that qwen has moved to.
     const reply =
       session && (await sessions.runners.request(session.runner_id, 'GET', `/v1/sessions/${session.id}/skills`));
     const path = session?.workspace ?? asked.path ?? '~';
     return context.json(
       parseJson(SlashWords, reply?.body.toString()) ??
-        SlashWords.parse(await hosts.ask(session?.host_id ?? asked.host_id, { kind: 'host.skills', path })),
+        SlashWords.parse(await hosts.ask(session?.host_id ?? asked.host_id, { kind: 'host.skills', path, session_id })),
     );
   });
 

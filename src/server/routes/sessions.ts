@@ -11,7 +11,7 @@ import { applyReport } from '../sessions/reports.ts';
 import { Refusal } from '../refusal.ts';
 import type { Sessions } from '../sessions/registry.ts';
 import { forkSession } from '../sessions/forks.ts';
-import { place, Placement, removeWorktree } from '../sessions/worktrees.ts';
+import { place, Placement, removeWorktree, worktreeOf } from '../sessions/worktrees.ts';
 import { search } from '../store/search.ts';
 import { newId } from '../store/store.ts';
 
@@ -67,7 +67,8 @@ export function sessionRoutes(sessions: Sessions, rulesPath: string, isPageOnly 
     if (!start.host_id) return context.json(sessions.ensure(newId(), start).snapshot(), 201);
     const session = sessions.ensure(newId(), { ...start, ...(await place(sessions.hosts, start.host_id, start)) });
     await sessions.launches.wake(session).catch(async (error: unknown) => {
-      await Promise.allSettled([sessions.delete(session), removeWorktree(sessions.hosts, session.fields)]);
+      await sessions.delete(session);
+      await removeWorktree(sessions, session.fields).catch(() => {});
       throw error;
     });
     return context.json(session.snapshot(), 201);
@@ -108,14 +109,21 @@ export function sessionRoutes(sessions: Sessions, rulesPath: string, isPageOnly 
     const { labels, updated_at } = session.fields;
     const isReading = change.is_unread !== undefined;
     session.update({ ...change, labels: { ...labels, ...change.labels }, ...(isReading && { updated_at }) });
+    if (change.title) await sessions.launches.rename(session, change.title);
     if (change.archived) await sessions.launches.stop(session);
     return context.json(session.snapshot());
   });
 
+  // Ours alone.
+  app.get('/sessions/:id/worktree', async (context) =>
+    context.json({ worktree: (await worktreeOf(sessions, sessionOf(context).fields)) ?? null }),
+  );
+
   app.delete('/sessions/:id', async (context) => {
     const session = sessionOf(context);
     await sessions.delete(session);
-    const removal = context.req.query('delete_branch') === 'true' && removeWorktree(sessions.hosts, session.fields);
+    const { delete_branch, discard } = context.req.query();
+    const removal = delete_branch === 'true' && removeWorktree(sessions, session.fields, discard);
     // It says why the worktree or its branch was kept.
     const note = removal ? await removal.catch(messageOf) : undefined;
     return context.json({ deleted: true, note });

@@ -24,6 +24,9 @@ export const isControl = ({ type }: WireEvent) =>
 export async function applyControl(session: Session, { type, data }: WireEvent, parts: MessageParts): Promise<object> {
   if (type === 'stop_session') return parts.launches.stop(session).then(() => ({}));
   if (type === 'message') return sendMessage(session, data, parts);
+  if (type === 'interrupt') session.dropHeldInputs();
+  // While the session wakes, there is nothing else to stop.
+  if (type === 'interrupt' && session.snapshot().is_waking) return {};
   const event = { ...CONTROLS[type]?.parse(data), type };
   return (type === 'cancel_input' && takeBack(session, event.pending_id ?? '')) || forward(session, event);
 }

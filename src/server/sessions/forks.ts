@@ -1,3 +1,4 @@
+import { FORK_LABEL, MODE_LABEL } from '../../wire/api.ts';
 import { Refusal } from '../refusal.ts';
 import { newId } from '../store/store.ts';
 import type { Sessions } from './registry.ts';
@@ -20,7 +21,8 @@ export function forkSession(
   const end = last ? all.findLastIndex(({ response_id }) => response_id === last) + 1 : all.length;
   if (last && end === 0) throw new Refusal(400, 'invalid_input', '"up_to_response_id" names no turn of this session.');
   const { workspace, host_id, git_branch } = source.fields;
-  const labels = { 'omnigent.fork.source_id': source.id };
+  const mode = source.fields.labels[MODE_LABEL];
+  const labels = { [FORK_LABEL]: source.id, ...(mode && { [MODE_LABEL]: mode }) };
   const named = title ?? (source.fields.title && `Fork of ${source.fields.title}`.slice(0, 200));
   const id = newId();
   store.transaction(() => {

@@ -3,6 +3,7 @@ import { parseJson } from '../../base/files.ts';
 import { ErrorBody } from '../../wire/api.ts';
 import type { RunnerEvent } from '../../wire/runner-events.ts';
 import { Refusal } from '../refusal.ts';
+import type { RunnerReply } from '../tunnels/runners.ts';
 import type { Session } from './session.ts';
 
 const Done = z.object({ text: z.string().optional(), note: z.string().optional() });
@@ -11,8 +12,10 @@ export const offline = ({ id }: Session, cause: string) =>
   new Refusal(502, 'runner_offline', `${cause} At a terminal, resume it with: omni-qwen --resume ${id}`);
 
 /** Resolves to what the session's runner has to say, and rejects if it refuses. */
-export async function forward(session: Session, event: RunnerEvent): Promise<object> {
-  const reply = await session.tellRunner(event);
+export const forward = async (session: Session, event: RunnerEvent) =>
+  outcomeOf(session, await session.tellRunner(event));
+
+export function outcomeOf(session: Session, reply: RunnerReply | undefined): object {
   if (!reply) throw offline(session, 'qwen is not connected.');
   if (reply.status >= 300)
     throw new Refusal(

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../../base/failure.ts';
 import { Refusal } from '../refusal.ts';
 import { newId } from '../store/store.ts';
-import { forward, offline } from './forward.ts';
+import { offline, outcomeOf } from './forward.ts';
 import type { Launches } from './launches.ts';
 import { evaluate, PolicyRequest } from './policy.ts';
 import type { Session } from './session.ts';
@@ -52,11 +52,13 @@ export async function sendMessage(
   session.setPending([...others(), { pending_id, text, delivery, origin: 'web' }]);
   try {
     await requireLeave(session, text, `elicit_evaluate_${newId()}`, rulesPath, holding.signal);
-    if (!holding.signal.aborted)
-      await launches.wake(session).catch((error: unknown) => Promise.reject(offline(session, messageOf(error))));
-    if (holding.signal.aborted) return { cancelled: true };
-    session.heldInputs.delete(pending_id);
-    return await forward(session, { type: 'message', role: 'user', content, pending_id, delivery });
+    const message = { type: 'message', role: 'user', content, pending_id, delivery };
+    const onHandOver = () => session.heldInputs.delete(pending_id);
+    const onReturn = () => session.heldInputs.set(pending_id, holding);
+    const reply = await launches
+      .deliver(session, message, { signal: holding.signal, onHandOver, onReturn })
+      .catch((error: unknown) => Promise.reject(offline(session, messageOf(error))));
+    return holding.signal.aborted ? { cancelled: true } : outcomeOf(session, reply);
   } catch (error) {
     if (holding.signal.aborted) return { cancelled: true };
     session.heldInputs.delete(pending_id);

@@ -1,4 +1,4 @@
-import type { Absence } from '../../wire/api.ts';
+import { FORK_LABEL, type Absence } from '../../wire/api.ts';
 import { Refusal } from '../refusal.ts';
 import { BACK_WITHIN_MS, type Runners } from '../tunnels/runners.ts';
 import type { Hosts } from '../tunnels/hosts.ts';
@@ -49,16 +49,24 @@ export class Sessions {
     return this.store.sessions(limit, '', last).map((fields) => this.open(fields));
   }
 
+  /** It is gone from here at once, so that nothing more reaches it. Resolves once its qwen and its files are gone too. */
   async delete(session: Session): Promise<void> {
-    await this.runners.request(session.fields.runner_id, 'DELETE', `/v1/sessions/${session.id}`);
-    for (const { id } of session.fields.children ?? []) if (this.store.session(id)) await this.delete(this.get(id));
-    this.deletions.add(session.id);
-    const { parent_session_id: parentId } = session.fields;
-    const parent = parentId && this.store.session(parentId) ? this.get(parentId) : undefined;
-    parent?.update({ children: parent.fields.children?.filter(({ id }) => id !== session.id) });
-    this.store.delete(session.id);
-    this.loaded.delete(session.id);
+    const { id, fields } = session;
+    this.deletions.add(id);
+    this.store.delete(id);
+    this.loaded.delete(id);
+    session.isDeleted = true;
+    session.dropHeldInputs();
+    const parent = this.find(fields.parent_session_id);
+    parent?.update({ children: parent.fields.children?.filter((child) => child.id !== id) });
     session.publish({ type: 'session.deleted' });
+    const children = (fields.children ?? []).flatMap((child) => this.find(child.id) ?? []);
+    const forks = this.store.sessions(Number.MAX_SAFE_INTEGER).filter(({ labels }) => labels[FORK_LABEL] === id);
+    await Promise.all([this.launches.delete(session, forks), ...children.map((child) => this.delete(child))]);
+  }
+
+  private find(id: string | undefined): Session | undefined {
+    return id && this.store.session(id) ? this.get(id) : undefined;
   }
 
   private notFound(id: string): Refusal {

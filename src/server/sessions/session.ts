@@ -26,6 +26,8 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
   grants: SteeringReport['grants'] = [];
   /** The reply so far, for a viewer who comes late. */
   preview: { message_id: string; delta: string } | undefined;
+  /** A request that was under way can still hold it. */
+  isDeleted = false;
   private isWaking = false;
   /** During `atomically`, what others are told once it has succeeded. */
   private held: (() => void)[] | undefined;
@@ -104,6 +106,7 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
 
   /** It counts as activity, unless the change says when the last was. */
   update(change: Partial<StoredSession>): void {
+    if (this.isDeleted) return;
     const fields = { ...this.fields, updated_at: epochSeconds(), ...change };
     this.store.save(fields);
     this.fields = fields;
@@ -119,6 +122,15 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
   setPending(pending: PendingInput[]): void {
     this.pending = pending;
     this.announce();
+  }
+
+  /** Takes back the messages that the runner has not been given. Returns whether there were any. */
+  dropHeldInputs(): boolean {
+    const held = new Map(this.heldInputs);
+    this.heldInputs.clear();
+    for (const holding of held.values()) holding.abort();
+    if (held.size > 0) this.setPending(this.pending.filter(({ pending_id }) => !held.has(pending_id)));
+    return held.size > 0;
   }
 
   announce(): void {

@@ -1,10 +1,11 @@
 import { required, type Bridge } from '../../bridge/bridge.ts';
 import { BUDGET_FLAGS, Limit } from '../../core/budget/limits.ts';
 import type { Child } from '../../core/children.ts';
+import { profileOf, type Profile } from '../../lifecycle/profile.ts';
 import { resumeSession } from '../../lifecycle/resume/resume.ts';
 import { RemoteSession } from '../../omnigent/sessions/remote.ts';
 import { withoutBudgetFlags } from '../../qwen/budget/flags.ts';
-import { relaunchArgs, withoutOption } from '../../qwen/launch/args.ts';
+import { withModel } from '../../qwen/launch/choices.ts';
 import { depthOf, type ToolSession } from '../surroundings.ts';
 
 function budgetLeft({ ledger }: ToolSession): string[] {
@@ -19,29 +20,23 @@ function budgetLeft({ ledger }: ToolSession): string[] {
   });
 }
 
-/** The parent's options, with its approval mode and its model as they are now, and what is left of its budget. */
-function argsFor(child: Child, parent: ToolSession): string[] {
-  const { state, bridge } = parent.ledger;
-  const { rest } = withoutOption('model', withoutBudgetFlags(relaunchArgs(required(bridge.session).qwen_args), {}));
-  const model = child.model ?? state.model;
-  return [
-    ...rest,
-    `--approval-mode=${state.approvalMode ?? 'default'}`,
-    ...(model ? [`--model=${model}`] : []),
-    ...budgetLeft(parent),
-  ];
+/** The parent as it is now, with the child's folder and model, and what is left of the budget. */
+function profileFor({ child_id: id, workspace, model }: Child, parent: ToolSession): Profile {
+  const { env, ledger } = parent;
+  const own = profileOf(ledger.bridge, env);
+  const args = [...withoutBudgetFlags(own.qwen_args, {}), ...budgetLeft(parent)];
+  const qwen_args = model ? withModel(args, model, { workspace, env }) : args;
+  return { ...own, id, workspace, qwen_args, parent: { id: own.id, depth: depthOf(parent) + 1 } };
 }
 
 /** Starts the child's qwen, or finds it running. */
 export async function launchChild(child: Child, parent: ToolSession): Promise<Bridge> {
-  const { remote, ledger, env } = parent;
+  const { remote, env } = parent;
   const own = new RemoteSession(remote.client, child.child_id);
   // Omnigent binds a child to its parent's runner, and a daemon never takes a session from a runner that is online.
   const [{ runner_id }, parents] = await Promise.all([own.snapshot(), remote.snapshot()]);
   if (runner_id && runner_id === parents.runner_id) await own.update({ runner_id: '' });
-  const request = {
-    ...{ server: remote.client.server, args: argsFor(child, parent), policy: required(ledger.bridge.launch).policy },
-    ...{ isUnattended: true, parent: { id: remote.id, depth: depthOf(parent) + 1 } },
-  };
+  const profile = profileFor(child, parent);
+  const request = { server: profile.server, args: [], profile, envSource: profile.env_source, isUnattended: true };
   return (await resumeSession({ id: child.child_id }, request, { workspace: child.workspace, env })).bridge;
 }

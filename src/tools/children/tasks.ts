@@ -7,7 +7,6 @@ import { inert } from '../../core/mentions.ts';
 import { enqueue } from '../../core/queue/queue.ts';
 import { TurnWatch, type TurnReport } from '../../core/turn/turn-watch.ts';
 import { timeLimitOf } from '../../lifecycle/caller.ts';
-import { stopSession } from '../../lifecycle/end/stop.ts';
 import { callDaemon } from '../../lifecycle/steer/daemon-call.ts';
 import { isOver, viewOf } from '../../lifecycle/view.ts';
 import { ServerError } from '../../omnigent/http/client.ts';
@@ -78,12 +77,6 @@ export class Tasks {
   /** Resolves once no launch is under way. */
   settled(): Promise<unknown> {
     return this.advancing;
-  }
-
-  async stopAll(): Promise<void> {
-    await this.advancing;
-    const bridges = this.parent.ledger.state.children.flatMap((child) => bridgeOf(child, this.parent) ?? []);
-    await Promise.all(bridges.map((bridge) => stopSession(bridge, callerFor(this.parent))));
   }
 
   private async advanceAll(): Promise<void> {

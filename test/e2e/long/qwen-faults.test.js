@@ -98,16 +98,8 @@ test('once nobody is attached, qwen is relaunched with its history and its mode,
 
 test('a rewind is noted, and what it took back stays on the web', async () => {
   await session.ask('forget the heron');
-  // Two presses count as a pair only within a moment of each other, which a busy machine can miss.
-  const isOpen = async () => (await session.tui.screen()).includes('Rewind Conversation');
-  await until(async () => (await isOpen()) || void (await session.tui.press('Escape')), { everyMs: 400 });
-  await session.tui.press('Enter');
-  await session.tui.sees(/conversation only/i);
-  await session.tui.press('Enter');
+  await session.tui.rewind();
   await until(() => notices('rewound').length > 0);
-  // qwen puts the prompt back into the composer.
-  await session.tui.sees(/^> forget the heron/m);
-  await session.tui.press('C-u');
   await session.ask('a new branch');
   assert.doesNotMatch(lastHistory(), /heron/);
   assert.deepEqual(

@@ -1,10 +1,11 @@
 import { useRef, useState } from 'preact/hooks';
 import { MAX_TITLE_LENGTH, type Snapshot } from '../../../wire/api.ts';
-import { changeSession, deleteSession, forkSession, stopSession } from '../../data/api.ts';
+import { changeSession, forkSession, stopSession } from '../../data/api.ts';
 import { messageOf } from '../../data/http.ts';
 import { store } from '../../data/store.ts';
-import { isConnected, titleOf } from '../../text/wording.ts';
+import { isConnected } from '../../text/wording.ts';
 import { Dialog } from '../parts/dialog.tsx';
+import { Delete } from './delete.tsx';
 
 interface Props {
   session: Snapshot;
@@ -28,28 +29,6 @@ function Rename({ session, close }: Props) {
         maxLength={MAX_TITLE_LENGTH}
         defaultValue={session.title ?? ''}
       />
-    </Dialog>
-  );
-}
-
-function Delete({ session, close }: Props) {
-  async function remove(form: FormData) {
-    const kept = await deleteSession(session.id, form.has('worktree'));
-    store.go({}, kept && `The session is deleted, but not all of its worktree and branch. ${kept}`);
-    await store.refreshList();
-  }
-  return (
-    <Dialog title={`Delete “${titleOf(session)}”?`} verb="Delete" act={remove} close={close}>
-      <p>
-        This removes its transcript here{isConnected(session) && ', and ends its qwen'}. Two copies stay on this
-        machine: the journal, until you run <code>omni-qwen prune</code>, and qwen’s own recording of the chat.
-      </p>
-      {session.git_branch && (
-        <label class="choice">
-          <input type="checkbox" name="worktree" /> Also remove its worktree and the branch {session.git_branch}, unless
-          that would lose work
-        </label>
-      )}
     </Dialog>
   );
 }

@@ -7,20 +7,8 @@ import { isRefusal } from '../../omnigent/http/client.ts';
 import { isInUse } from '../../omnigent/sessions/holder.ts';
 import { hasLiveRunner, tokensOf, type RemoteSession } from '../../omnigent/sessions/remote.ts';
 import type { Snapshot } from '../../wire/api.ts';
-import type { Caller } from '../caller.ts';
 import { noSuchSession } from '../lookup.ts';
-import type { Launch } from '../start/launch.ts';
-import { chooseChat, type LastRun } from './chat.ts';
-import { chooseFolder, sourceBridge } from './folder.ts';
-
-type Plan = Pick<Launch, 'chat' | 'takeOver'> & {
-  workspace: string;
-  title: string | null;
-  /** Another runner is online, but its qwen has quit. */
-  hasIdleRunner: boolean;
-  /** At a fork's first launch, the session that it came from. */
-  source?: Bridge;
-};
+import type { LastRun } from './chat.ts';
 
 /** The session on the server. Rejects with `no_session` if the server has none by that id. */
 export function snapshotOf(remote: RemoteSession): Promise<Snapshot> {
@@ -35,26 +23,18 @@ async function requireFree(remote: RemoteSession, snapshot: Snapshot): Promise<v
   throw new Failure('cannot_resume', 'Another runner holds this session.', hint);
 }
 
-/** Where and in which chat an ended session goes on. Call with the session's lock held and its daemon gone. */
-export async function planRelaunch(remote: RemoteSession, bridge: Bridge | undefined, caller: Caller): Promise<Plan> {
+/** Where an ended session stands on its server. Rejects if it runs elsewhere. `bridge` is given if it has run here. */
+export async function standingOf(remote: RemoteSession, bridge: Bridge | undefined) {
   const snapshot = await snapshotOf(remote);
   const last = bridge && lastRunOf(bridge, snapshot);
   if (!last?.isLatest) await requireFree(remote, snapshot);
-  const workspace = await chooseFolder(remote, snapshot, last?.workspace, caller);
-  const { recordingOffset, ...chat } = await chooseChat(remote, { snapshot, workspace, last }, caller);
-  return {
-    workspace,
-    title: snapshot.title ?? null,
-    hasIdleRunner: !last?.isLatest && hasLiveRunner(snapshot),
-    source: last ? undefined : await sourceBridge(remote, snapshot, caller.env),
-    chat,
-    takeOver: { usage: tokensOf(snapshot), recording_offset: recordingOffset },
-  };
+  // Such a runner is online, but its qwen has quit.
+  return { snapshot, last, hasIdleRunner: !last?.isLatest && hasLiveRunner(snapshot), usage: tokensOf(snapshot) };
 }
 
 function lastRunOf(bridge: Bridge, { runner_id }: Snapshot): LastRun {
   const { state } = loadState(bridge);
   const ourRunners = [state.runnerId, new DeliveryCursor(bridge).value.bound];
   const isLatest = !runner_id || ourRunners.includes(runner_id);
-  return { bridge, state, workspace: state.movedTo ?? required(bridge.session).workspace, isLatest };
+  return { state, workspace: state.movedTo ?? required(bridge.session).workspace, isLatest };
 }

@@ -61,7 +61,14 @@ test("a device gets the page's routes, and nothing at the loopback address", asy
   assert.deepEqual((await openTo(shared, token)).map((route) => route.replace('/v1/sessions', 'S')).sort(), [
     ...['DELETE S/:id', 'GET /', 'GET /assets/:name', 'GET /c/:id', 'GET /v1/hosts', 'GET /v1/hosts/:id/filesystem'],
     ...['GET /v1/hosts/:id/filesystem/:path{.*}', 'GET /v1/search', 'GET /v1/skills', 'GET S', 'GET S/:id'],
-    ...['GET S/:id/elicitations/:card', 'GET S/:id/items', 'GET S/:id/stream', 'PATCH S/:id', 'POST S'],
+    ...[
+      'GET S/:id/elicitations/:card',
+      'GET S/:id/items',
+      'GET S/:id/stream',
+      'GET S/:id/worktree',
+      'PATCH S/:id',
+      'POST S',
+    ],
     ...['POST S/:id/elicitations/:card/resolve', 'POST S/:id/events', 'POST S/:id/fork'],
   ]);
 });

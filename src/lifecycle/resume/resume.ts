@@ -11,7 +11,7 @@ import { findLocal, noSuchSession, type Reference } from '../lookup.ts';
 import { checkRules } from '../rules.ts';
 import { chooseServer, knownServer } from '../server-choice.ts';
 import { entered } from '../start/guest.ts';
-import { requirePrograms, type ConfiguredQwen } from '../start/programs.ts';
+import { requirePrograms } from '../start/programs.ts';
 import { checkRequest, type Launched, type LaunchRequest } from '../start/request.ts';
 import { undoIfAborted } from '../start/undo.ts';
 import { rejoin } from './rejoin.ts';
@@ -24,34 +24,37 @@ import { snapshotOf } from './standing.ts';
  */
 export async function resumeSession(reference: Reference, request: LaunchRequest, caller: Caller): Promise<Launched> {
   checkRequest(request);
-  let programs: Promise<ConfiguredQwen> | undefined;
-  /** None of this is needed to join a session that runs. */
-  async function onServer<T>(
-    id: string,
-    work: (remote: RemoteSession, choice: ServerChoice, qwen: ConfiguredQwen) => Promise<T>,
-  ) {
-    const qwen = await (programs ??= requirePrograms(caller));
-    const choice = await serverOf(local?.session.read() ?? reference, request, caller);
-    return withServer(choice, caller, (client) => work(new RemoteSession(client, id), choice, qwen));
-  }
   const local = findLocal(reference, caller);
-  const named = local ? required(local.session).id : SessionId.safeParse(reference.id).data;
+  const stored = local && required(local.session);
+  const named = stored?.id ?? SessionId.safeParse(reference.id).data;
   if (!named) throw noSuchSession(reference.id);
-  const { id } = local ? { id: named } : await onServer(named, (remote) => adopt(remote, caller));
+  // None of this is needed to join a session that runs.
+  let prepared: ReturnType<typeof prepare> | undefined;
+  const preparation = () => (prepared ??= prepare(stored ?? reference, request, caller));
+  const id = stored ? named : await adopt(named, (await preparation()).choice, caller);
   const bridge = Bridge.of(id, caller.env);
 
-  const launch = () =>
-    onServer(id, async (remote, choice, qwen) => {
-      if (choice.built_in) await checkRules(caller);
-      makePrivateFolder(bridge.dir);
-      await relaunch(bridge, { remote, choice, qwen, request }, caller).catch((error: unknown) => {
-        if (!bridge.launch.read()) bridge.remove();
-        throw error;
-      });
-      return entered(bridge, 'relaunched', request, caller);
+  async function launch(): Promise<Launched> {
+    const { qwen, choice } = await preparation();
+    makePrivateFolder(bridge.dir);
+    await withServer(choice, caller, (client) =>
+      relaunch(bridge, { remote: new RemoteSession(client, id), choice, qwen, request }, caller),
+    ).catch((error: unknown) => {
+      // A folder whose launch.json cannot be read may still have a journal.
+      if (!local && !bridge.launch.read()) bridge.remove();
+      throw error;
     });
+    return entered(bridge, 'relaunched', request, caller);
+  }
   const join = () => rejoin(bridge, request, caller).then(() => entered(bridge, 'rejoined', request, caller));
   return undoIfAborted(await takeStep(bridge, 'start', { launch, join }, caller), caller);
+}
+
+async function prepare(known: Partial<ServerChoice>, request: LaunchRequest, caller: Caller) {
+  const qwen = await requirePrograms(caller);
+  const choice = await serverOf(known, request, caller);
+  if (choice.built_in) await checkRules(caller);
+  return { qwen, choice };
 }
 
 /** The server in the request, or else the one that the session is known to be on, or else the caller's default. */
@@ -61,9 +64,12 @@ export function serverOf(known: Partial<ServerChoice>, request: LaunchRequest, c
     : chooseServer(request.server, caller);
 }
 
-/** The session to go on with, for one that this machine has not run. */
-async function adopt(remote: RemoteSession, caller: Caller): Promise<RemoteSession> {
-  const fork = await forkIfForeign(remote, await snapshotOf(remote));
-  if (fork) notify(caller, 'forked', `This is another agent's session, so qwen goes on in a fork of it, ${fork.id}`);
-  return fork ?? remote;
+/** The id of the session to go on with, for one that this machine has not run. */
+function adopt(id: string, choice: ServerChoice, caller: Caller): Promise<string> {
+  return withServer(choice, caller, async (client) => {
+    const remote = new RemoteSession(client, id);
+    const fork = await forkIfForeign(remote, await snapshotOf(remote));
+    if (fork) notify(caller, 'forked', `This is another agent's session, so qwen goes on in a fork of it, ${fork.id}`);
+    return fork?.id ?? id;
+  });
 }

@@ -79,7 +79,7 @@ test("a qwen that the host's environment leaves signed out is explained on the w
   });
   const { id } = await world.create(session.workspace);
   const notice = await until(async () => (await world.web(id).items()).find(({ code }) => code?.startsWith('start_')));
-  assert.match(notice.message, /host's environment/);
+  assert.match(notice.message, /signed out/);
 });
 
 test('--install writes a unit that holds no secret, and --uninstall removes it', async () => {

@@ -2,12 +2,13 @@
 import { existsSync, rmSync } from 'node:fs';
 import { pollFor } from '../base/timing.ts';
 import type { Bridge } from '../bridge/bridge.ts';
+import { takeStep } from '../lifecycle/life.ts';
 import { dependentsOf } from '../lifecycle/lookup.ts';
 import { absenceOf } from '../omnigent/sessions/absence.ts';
 import type { RemoteSession } from '../omnigent/sessions/remote.ts';
 import { launchFiles } from '../qwen/launch-files.ts';
 
-/** Omnigent tells a runner of a deletion before it performs that. */
+/** Omnigent tells a runner of a deletion before it performs that, and says the same when a side chat is only closed. */
 const DELETED_WITHIN_MS = 15_000;
 
 const caller = { workspace: '/', env: process.env };
@@ -18,10 +19,7 @@ export function removeLaunchSecrets(bridge: Bridge, socketDir: string): void {
 }
 
 export async function stopDependents(id: string): Promise<void> {
-  const dependents = dependentsOf(id, caller);
-  if (dependents.length === 0) return;
-  const { stopSession } = await import('../lifecycle/end/stop.ts');
-  await Promise.all(dependents.map((bridge) => stopSession(bridge, caller)));
+  await Promise.all(dependentsOf(id, caller).map((bridge) => takeStep(bridge, 'stop', { none() {} }, caller)));
 }
 
 /** Removes the session's files once its server no longer has it. Whoever asks the daemon to leave does that itself. */

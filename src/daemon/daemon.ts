@@ -151,11 +151,14 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   log.info(state.end.message);
   ledger.checkpoint();
   removeLaunchSecrets(bridge, qwenProcess.socketDir);
-  await Promise.all([tools.settled(), sideChats.settled()]);
-  await stopDependents(id).catch((error: unknown) => log.problem('stopping the children and side chats', error));
+  const stopping = Promise.all([tools.settled(), sideChats.settled()])
+    .then(() => stopDependents(id))
+    .catch((error: unknown) => log.problem('stopping the children and side chats', error));
   const mayLeave = () => (server.isDone && cards.count === 0 && notifier.isIdle) || existsSync(bridge.leaveRequest);
   await pollFor(mayLeave, { timeoutMs: LINGER_MS, everyMs: 50 });
+  // Omnigent wakes no session whose tunnel is open, so that does not wait for the others.
   await server.close();
+  await stopping;
   board.write();
   if (hasSeenRun && (server.wasToldDeleted || server.connection === 'deleted')) await removeIfDeleted(bridge, remote);
 }

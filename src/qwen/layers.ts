@@ -6,6 +6,7 @@ import { qwenHome } from './history/folders.ts';
 import { adminSettingsPath, defaultSettingsPath, readSettings } from './settings.ts';
 
 const OwnMode = z.object({ tools: z.object({ approvalMode: z.enum(APPROVAL_MODES) }) });
+const OwnModel = z.object({ model: z.object({ name: z.string() }) });
 
 /** Those of qwen's settings files that fit `schema`, the strongest first. A file with a mistake is left out. */
 export function settingsLayers<T>(schema: z.ZodType<T>, surroundings: Surroundings): T[] {
@@ -24,3 +25,9 @@ export function settingsLayers<T>(schema: z.ZodType<T>, surroundings: Surroundin
 /** The approval mode in which qwen starts if no option names one. */
 export const startingMode = (surroundings: Surroundings): ApprovalMode =>
   settingsLayers(OwnMode, surroundings)[0]?.tools.approvalMode ?? 'auto';
+
+/** The models that the settings or the environment name for a start with no option. */
+export const usualModels = (surroundings: Surroundings) => [
+  settingsLayers(OwnModel, surroundings)[0]?.model.name,
+  surroundings.env.OPENAI_MODEL,
+];

@@ -5,7 +5,7 @@ import { isApprovalMode, isWider } from '../../core/modes.ts';
 import { optionsOf, storableArgs, withoutOption } from '../../qwen/launch/args.ts';
 import { modeIn, withMode } from '../../qwen/launch/choices.ts';
 import { changedAddresses } from '../../qwen/launch/provider.ts';
-import { startingMode } from '../../qwen/layers.ts';
+import { startingMode, usualModels } from '../../qwen/layers.ts';
 import { MODE_LABEL, type Snapshot } from '../../wire/api.ts';
 import { notify, type Caller } from '../caller.ts';
 import type { Profile } from '../profile.ts';
@@ -31,9 +31,10 @@ export async function inherit(
   const missing = profile?.withheld_args.filter((name) => !given.withheld.includes(name)) ?? [];
   const policy = request.policy ?? profile?.policy ?? (await policyFor(request, caller));
 
-  const isUsualMode = modeIn(repeated) === startingMode(caller);
-  const notable = withoutOption('model', isUsualMode ? withMode(repeated, undefined) : repeated).rest;
-  const words = [...notable, ...(!request.policy && profile && policy !== 'enforce' ? [`--policy=${policy}`] : [])];
+  const words = [
+    ...unusualIn(repeated, caller),
+    ...(!request.policy && profile && policy !== 'enforce' ? [`--policy=${policy}`] : []),
+  ];
   if (words.length > 0)
     notify(caller, 'options_repeated', `qwen gets its earlier options again: ${excerpt(words.join(' '), 200)}`);
   if (missing.length > 0)
@@ -44,6 +45,13 @@ export async function inherit(
     qwen_args: [...repeated, ...given.kept],
     withheld_args: [...missing.filter((name) => !(isMoving && name === `--${ADDRESS}`)), ...given.withheld],
   };
+}
+
+/** A mode and a model that qwen would start with anyway need no mention. */
+function unusualIn(args: string[], caller: Caller): string[] {
+  const { value: model, rest } = withoutOption('model', args);
+  const words = usualModels(caller).includes(model) ? rest : args;
+  return modeIn(words) === startingMode(caller) ? withMode(words, undefined) : words;
 }
 
 /** Of a session that this machine does not know, the server's word is taken only where it narrows the mode. */

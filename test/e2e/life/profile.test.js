@@ -74,8 +74,8 @@ test("a switch of the model leaves the user's settings alone", async () => {
 
 test('a qwen that restarts itself keeps its folder, its history, its mode and its model', async () => {
   const there = world.folder('there');
-  // A complete name would open qwen's completions, which take the Enter.
-  await source.tui.submit(`/cd "${there}"`);
+  // The space closes qwen's completions, which would take the Enter.
+  await source.tui.submit(`/cd ${there} `);
   await until(() => source.journal('recording_moved').length > 0);
   await world.json(['mode', source.id, 'auto-edit']);
   const { qwen_pid } = source.journal('chat').at(-1);

@@ -161,8 +161,8 @@ test('a worktree is made for a session, and deleting the session removes it only
     assert.equal(await git(workspace, 'branch', '--show-current'), branch_name);
     if (isDirty) writeFile(join(workspace, 'unsaved.txt'), 'An hour of work.');
     await world.web(id).call('DELETE', '?delete_branch=true');
-    await until(() => hasEnded(id));
     await eventually(async () => {
+      assert.equal((await world.cli(['status', id])).exitCode, 4);
       assert.equal(existsSync(workspace), isDirty);
       assert.equal((await git(shop, 'branch', '--list', branch_name)) !== '', isDirty);
     });

@@ -69,9 +69,11 @@ test('a key in an address is neither stored nor printed, even one that the first
 
   storeAsFirstRelease();
   world.program('qwen', readFile(world.env.OMNIGENT_QWEN_PATH).replace('"$@"', '"${@/--resume/--session-id}"'));
-  const { stdout, stderr } = await world.cli(['--detach', '--json', '--resume', session.id]);
+  const refusal = await world.cli(['--detach', '--resume', session.id]);
+  assert.match(refusal.stderr, /another --openai-base-url, so its history would go to another provider/);
+  const { stdout, stderr } = await world.cli(['--detach', '--json', '--resume', session.id, '--new-provider']);
   assert.match(stderr, /again: --yolo\n.*secrets are not stored: --openai-base-url\./);
-  assert.doesNotMatch(stdout + stderr + readFile(file), /hunter2/);
+  assert.doesNotMatch(refusal.stderr + stdout + stderr + readFile(file), /hunter2/);
 });
 
 test('piped input with bytes that are not UTF-8 is taken', async (context) => {

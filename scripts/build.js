@@ -69,7 +69,7 @@ await build({
   entryPoints: [
     ...LATE_PARTS,
     { in: 'src/page/main.tsx', out: 'app' },
-    ...['index.html', 'manifest.webmanifest', 'icon.png', 'worker.js'].map((name) => `src/page/${name}`),
+    ...['index.html', 'manifest.webmanifest', 'icon.png', 'worker.js', 'sign-in.ts'].map((name) => `src/page/${name}`),
   ],
   outdir: 'dist/page',
   bundle: true,

@@ -1,4 +1,4 @@
-import { launchBrowser } from '../../test/support/browser.js';
+import { launchBrowser, signIn } from '../../test/support/browser.js';
 import { startBuiltIn } from '../../test/support/built-in.js';
 import { numbered, said, storedSession } from '../../test/support/page.js';
 import { api } from '../../test/support/web.js';
@@ -15,7 +15,7 @@ async function openingRow(server, scaled) {
   const browser = await launchBrowser();
   try {
     const page = await browser.newPage();
-    await page.goto(await server.signInLink());
+    await signIn(page, await server.signInLink());
     const sessions = [];
     for (const count of [10_000, 100]) sessions.push({ count, ...(await storedSession(server, numbered(count))) });
     const opening = async ({ path, count }) => {

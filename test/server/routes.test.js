@@ -21,11 +21,15 @@ const local = createApp(localDoor, site, ownerRoutes(localDoor, {}));
 const shared = createApp(new SharedDoor(new URL('https://localhost'), devices), site);
 
 const isMiddleware = ({ method, path }) => method === 'ALL' && path.endsWith('*');
-const ROUTES = local.routes
-  .filter((route) => !isMiddleware(route))
-  .flatMap(({ method, path }) =>
-    (method === 'ALL' ? ['GET', 'PUT', 'POST', 'DELETE'] : [method]).map((one) => `${one} ${path}`),
-  );
+const ROUTES = [
+  ...new Set(
+    local.routes
+      .filter((route) => !isMiddleware(route))
+      .flatMap(({ method, path }) =>
+        (method === 'ALL' ? ['GET', 'PUT', 'POST', 'DELETE'] : [method]).map((one) => `${one} ${path}`),
+      ),
+  ),
+];
 
 async function openTo(app, token) {
   const open = [];
@@ -58,12 +62,15 @@ test("the owner's secret and the local page's token open nothing at the shared a
 test("a device gets the page's routes, and nothing at the loopback address", async () => {
   const { token } = devices.pair(devices.newTicket(), '');
   assert.deepEqual(await openTo(local, token), ['GET /health']);
-  assert.deepEqual((await openTo(shared, token)).map((route) => route.replace('/v1/sessions', 'S')).sort(), [
-    ...['DELETE S/:id', 'GET /', 'GET /assets/:name', 'GET /c/:id', 'GET /v1/hosts', 'GET /v1/hosts/:id/filesystem'],
-    ...['GET /v1/hosts/:id/filesystem/:path{.*}', 'GET /v1/search', 'GET /v1/skills', 'GET S', 'GET S/:id'],
-    ...['GET S/:id/elicitations/:card', 'GET S/:id/items', 'GET S/:id/stream', 'PATCH S/:id', 'POST S'],
-    ...['POST S/:id/elicitations/:card/resolve', 'POST S/:id/events', 'POST S/:id/fork'],
-  ]);
+  assert.deepEqual(
+    (await openTo(shared, token)).map((route) => route.replace('/v1/sessions', 'S')).sort(),
+    [
+      ...['DELETE S/:id', 'GET /', 'GET /assets/:name', 'GET /c/:id', 'GET /v1/hosts', 'GET /v1/hosts/:id/filesystem'],
+      ...['GET /v1/hosts/:id/filesystem/:path{.*}', 'GET /v1/search', 'GET /v1/skills', 'GET S', 'GET S/:id'],
+      ...['GET S/:id/elicitations/:card', 'GET S/:id/items', 'GET S/:id/stream', 'PATCH S/:id', 'POST S'],
+      ...['POST S/:id/elicitations/:card/resolve', 'POST S/:id/events', 'POST S/:id/fork', 'POST /', 'POST /c/:id'],
+    ].sort(),
+  );
 });
 
 test('a pairing ticket lapses after ten minutes', (t) => {

@@ -33,6 +33,14 @@ export async function newPage(browser, width, height) {
   return page;
 }
 
+/** Opens a link of the built-in server in a browser that is not signed in, and presses its button. */
+export async function signIn(page, link) {
+  await page.goto(link);
+  // The server of release 0.1.0 lets a browser in at once.
+  if (await page.$('#app')) return;
+  await Promise.all([page.waitForNavigation(), page.click('button')]);
+}
+
 /** Saves a screenshot, if TEST_SCREENSHOTS names a folder. */
 export const snap = (page, name) =>
   process.env.TEST_SCREENSHOTS && page.screenshot({ path: join(process.env.TEST_SCREENSHOTS, `${name}.png`) });

@@ -52,9 +52,13 @@ export class Devices extends EventEmitter<{ revoked: [id: string] }> {
     this.tickets.clear();
   }
 
+  hasTicket(ticket: string): boolean {
+    return (this.tickets.get(this.digestOf(ticket)) ?? 0) >= now();
+  }
+
   pair(ticket: string, userAgent: string): Pass | undefined {
-    const lapsesAt = this.tickets.get(this.digestOf(ticket)) ?? 0;
-    if (!this.tickets.delete(this.digestOf(ticket)) || lapsesAt < now()) return undefined;
+    if (!this.hasTicket(ticket)) return undefined;
+    this.tickets.delete(this.digestOf(ticket));
     const [token = '', cookie = ''] = [0, 1].map(() => randomBytes(32).toString('base64url'));
     const device = { id: randomBytes(4).toString('hex'), name: nameOf(userAgent), paired_at: now(), seen_at: now() };
     this.save([...this.paired, { ...device, token: this.digestOf(token), cookie: this.digestOf(cookie) }]);

@@ -18,6 +18,8 @@ export interface Door {
   isOwner(authorization: string | undefined): boolean;
   mayUseApi(authorization: string | undefined): boolean;
   mayLoadPage(cookie: string | undefined): boolean;
+  /** Whether `signIn` would take the ticket. Asking spends nothing. */
+  wouldTake(ticket: string): boolean;
   /** A ticket works once. */
   signIn(ticket: string, userAgent: string): Pass | undefined;
 }

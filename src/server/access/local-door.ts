@@ -36,11 +36,19 @@ export class LocalDoor implements Door {
 
   newTicket(): string {
     const ticket = newTicket();
-    this.store.addTicket(sealOf(this.secret, `ticket ${ticket}`), Date.now() + TICKET_LIFE_MS);
+    this.store.addTicket(this.digestOf(ticket), Date.now() + TICKET_LIFE_MS);
     return ticket;
   }
 
+  wouldTake(ticket: string): boolean {
+    return this.store.hasTicket(this.digestOf(ticket));
+  }
+
   signIn(ticket: string): Pass | undefined {
-    return this.store.useTicket(sealOf(this.secret, `ticket ${ticket}`)) ? this.pass : undefined;
+    return this.store.useTicket(this.digestOf(ticket)) ? this.pass : undefined;
+  }
+
+  private digestOf(ticket: string): string {
+    return sealOf(this.secret, `ticket ${ticket}`);
   }
 }

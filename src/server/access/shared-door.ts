@@ -35,6 +35,10 @@ export class SharedDoor implements Door {
     return this.devices.holderOf('cookie', cookie) !== undefined;
   }
 
+  wouldTake(ticket: string): boolean {
+    return this.devices.hasTicket(ticket);
+  }
+
   signIn(ticket: string, userAgent: string): Pass | undefined {
     return this.devices.pair(ticket, userAgent);
   }

@@ -1,4 +1,4 @@
-// What a browser is shown when it is turned away. They load nothing, since a stranger gets no other file.
+// What a browser is shown before it is let in. Each stands alone, since a stranger gets no other file.
 import { html } from 'hono/html';
 import type { Door } from '../access/door.ts';
 
@@ -7,6 +7,8 @@ const page = (title: string, body: unknown) =>
     <html lang="en">
       <meta charset="utf-8" />
       <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <!-- With no referrer at all, a form is posted with the origin "null". -->
+      <meta name="referrer" content="same-origin" />
       <title>omni-qwen</title>
       <style>
         :root {
@@ -38,6 +40,15 @@ const page = (title: string, body: unknown) =>
       </main>
     </html>`;
 
+/** It waits for a press, since some previewers run scripts. A browser that has the cookie is no previewer, and goes on by itself. */
+export const signInPage = ({ isShared }: Door, hasCookie: boolean) =>
+  page(
+    isShared ? 'Pair this device with omni-qwen' : 'Sign in to omni-qwen',
+    html`<p>The link works once, and this browser then stays signed in.</p>
+      <form method="post"><button autofocus>Sign in</button></form>
+      ${hasCookie && html`<script type="module" src="/assets/sign-in.js"></script>`}`,
+  );
+
 export const signedOutText = ({ isShared }: Door) =>
   `Not signed in. A link signs in only once.\nRun \`omni-qwen ${isShared ? 'share' : 'serve'}\` for a new link.\n`;
 
@@ -49,7 +60,7 @@ export const signedOutPage = ({ isShared }: Door) =>
         A link signs in only once. Run <code>omni-qwen ${isShared ? 'share' : 'serve'}</code> for a new link, on the
         machine where qwen runs.
       </p>
-      <form action="/">
+      <form action="/" method="post">
         <label>Or paste the new link here <input name="t" required autocomplete="off" autocapitalize="off" /></label>
         <button>Sign in</button>
       </form>`,

@@ -134,6 +134,10 @@ export class Store {
     this.run('INSERT INTO tickets VALUES (?, ?)', digest, expiresAt);
   }
 
+  hasTicket(digest: string): boolean {
+    return this.column('SELECT 1 FROM tickets WHERE digest = ? AND expires_at >= ?', digest, Date.now()).length > 0;
+  }
+
   /** True once for each ticket. */
   useTicket(digest: string): boolean {
     return this.run('DELETE FROM tickets WHERE digest = ? AND expires_at >= ?', digest, Date.now());

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { launchFirefox, snap } from '../../support/browser.js';
+import { launchFirefox, signIn, snap } from '../../support/browser.js';
 import { hostedWorld } from '../../support/host.js';
 import { calls, shell } from '../../support/model.js';
 import { signInLink } from '../../support/page.js';
@@ -24,7 +24,7 @@ test('in Firefox a session starts, streams, is approved, shows its panels and is
   const click = (selector) => page.locator(selector).click();
   const fill = (selector, text) => page.locator(selector).fill(text);
 
-  await page.goto(await signInLink(world.server, '/#view=new'));
+  await signIn(page, await signInLink(world.server, '/#view=new'));
   await fill('.form input', world.folder('shop'));
   await click('.form .primary');
   const rest = gate();

@@ -247,7 +247,7 @@ test('live text and waiting messages come back after the server restarts, and a 
 test("the status line's link works again after it was used", async () => {
   const linkNow = () => session.tui.format('#{@link}');
   const first = await linkNow();
-  assert.equal((await fetch(first)).status, 200);
+  assert.equal((await fetch(first, { method: 'POST' })).status, 200);
   const second = await until(async () => (await linkNow()) !== first && linkNow());
   assert.deepEqual([(await fetch(first)).status, (await fetch(second)).status], [401, 200]);
 });

@@ -44,7 +44,7 @@ describe('with no server named', () => {
     const [link] = /http:\S+/.exec(
       (await terminal.screen()).split('\n').findLast((line) => line.includes('connected')),
     );
-    const page = await fetch(link);
+    const page = await fetch(link, { method: 'POST' });
     const [, token, path] = /omni-qwen-token" content="([^"]+)"[^]*content="(\/c\/\w+)"/.exec(await page.text());
     assert.equal(path, `/c/${session.id}`);
     const [cookie] = page.headers.get('set-cookie').split(';');

@@ -30,19 +30,24 @@ const doctorOn = async (name) =>
   JSON.parse((await world.cli(['doctor', '--json'])).stdout).checks.find((check) => check.name === name);
 
 async function pair(link) {
-  const [, token] = /"omni-qwen-token" content="(.+?)"/.exec(await (await call(link)).body.text());
+  const [, token] = /"omni-qwen-token" content="(.+?)"/.exec(await (await call(link, { method: 'POST' })).body.text());
   return { token, headers: { authorization: `Bearer ${token}` } };
 }
 
-test('--listen serves HTTPS under the fingerprint that it prints, and a link pairs once', async () => {
+test('--listen serves HTTPS under the fingerprint that it prints, and a link pairs once, but never its previewer', async () => {
   const socket = connect({ host: '127.0.0.1', port: new URL(shared.origin).port, ca });
   await once(socket, 'secureConnect');
   assert.equal(socket.getPeerCertificate().fingerprint256, shared.fingerprint);
   socket.destroy();
   await assert.rejects(fetch(shared.url.replace('https', 'http')));
-  assert.equal(await statusOf(shared.url, { method: 'HEAD' }), 401);
+  for (const method of ['HEAD', 'GET', 'GET']) {
+    const { statusCode, headers, body } = await call(shared.url, { method });
+    assert.deepEqual([statusCode, headers['set-cookie'], /token/.test(await body.text())], [200, undefined, false]);
+  }
+  assert.deepEqual(await world.json(['devices']), []);
   device = await pair(shared.url);
   assert.deepEqual([await statusOf(shared.url), await statusOf('/v1/sessions', device)], [401, 200]);
+  assert.equal(await statusOf(shared.url, { method: 'POST' }), 401);
   assert.ok(!readFile(serverFile(world, 'devices.json')).includes(device.token));
   assert.match((await doctorOn('sharing')).message, /shared at https:\S+ Paired devices: 1/);
 });

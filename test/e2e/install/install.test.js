@@ -39,7 +39,7 @@ async function assertMainJob(t, command) {
   const terminal = await world.terminal([], { command: [command] });
   const [link] = /http:\S+/.exec(await terminal.sees(/Type your message[^]*connected/));
   await terminal.submit('hello');
-  const page = await fetch(link);
+  const page = await fetch(link, { method: 'POST' });
   const [, token, id] = /omni-qwen-token" content="([^"]+)"[^]*content="\/c\/(\w+)"/.exec(await page.text());
   const headers = { authorization: `Bearer ${token}` };
   const items = () => fetch(new URL(`/v1/sessions/${id}/items`, link), { headers }).then((reply) => reply.text());

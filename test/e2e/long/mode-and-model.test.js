@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { launchBrowser, newPage, snap } from '../../support/browser.js';
+import { launchBrowser, newPage, signIn, snap } from '../../support/browser.js';
 import { append, calls, MODEL, tool } from '../../support/model.js';
 import { DENY_REASON, govern, MARKS } from '../../support/policies.js';
 import { SERVER_KIND } from '../../support/servers.js';
@@ -171,7 +171,7 @@ if (isBuiltIn)
     context.after(() => browser.close());
     const page = await newPage(browser, 1000, 700);
     const { ticket } = await api(world.server, 'POST', '/auth/ticket');
-    await page.goto(`${session.url}?t=${ticket}`);
+    await signIn(page, `${session.url}?t=${ticket}`);
     const mode = page.locator('header').getByLabel('Approval mode');
     await until(async () => (await mode.inputValue()) === 'yolo');
     await snap(page, 'pickers');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { launchBrowser, newPage } from '../../support/browser.js';
+import { launchBrowser, newPage, signIn } from '../../support/browser.js';
 import { readFile } from '../../support/files.js';
 import { append, calls, shell, tool } from '../../support/model.js';
 import { ROOT, scratchFolder } from '../../support/paths.js';
@@ -27,7 +27,7 @@ after(async () => {
 
 async function openPage(server, id) {
   const page = await newPage(browser, 1000, 2000);
-  await page.goto(`${server.url}/c/${id}?t=${(await api(server, 'POST', '/auth/ticket')).ticket}`);
+  await signIn(page, `${server.url}/c/${id}?t=${(await api(server, 'POST', '/auth/ticket')).ticket}`);
   return page;
 }
 

@@ -46,9 +46,9 @@ const ALL_OF_ZOD = {
   property: 'core',
   message: 'That puts every locale of zod into each program. Import the name from zod/v4/core.',
 };
-// highlight.js and ajv document these as entry points.
+// highlight.js, KaTeX and ajv document these as entry points.
 const PRIVATE_MODULE = {
-  regex: '^(?!highlight.js/lib/common$|ajv/dist/2020.js$)[\\w@].*/(lib|dist|build|src)/',
+  regex: '^(?!highlight.js/lib/common$|katex/dist/katex.min.css$|ajv/dist/2020.js$)[\\w@].*/(lib|dist|build|src)/',
   message: "Use the library's public entry points.",
 };
 

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
@@ -57,9 +57,11 @@ await build({
   logLevel: 'warning',
 });
 
-// The page fetches these two at their first use. All else is in app.js, the only script that the server of
+// The page fetches these at their first use. All else is in app.js, the only script that the server of
 // release 0.1.0 serves, and that server can outlive an upgrade.
-const LATE_PARTS = ['src/page/text/highlight.ts', 'src/page/views/tabs/screen.ts'];
+const LATE_PARTS = ['text/highlight', 'text/formula', 'text/diagram', 'views/tabs/screen'].map(
+  (name) => `src/page/${name}.ts`,
+);
 const fetchLate = ({ kind, path }) =>
   kind === 'dynamic-import' ? { path: `./${basename(path, '.ts')}.js`, external: true } : undefined;
 
@@ -77,8 +79,13 @@ await build({
   target: ['chrome116', 'firefox124', 'safari17.4'],
   minify: true,
   entryNames: '[name]',
-  loader: { '.html': 'copy', '.webmanifest': 'copy', '.png': 'copy' },
+  assetNames: '[name]',
+  // KaTeX has each font in three formats, and every browser takes the first.
+  external: ['*.woff', '*.ttf'],
+  loader: { '.html': 'copy', '.webmanifest': 'copy', '.png': 'copy', '.woff2': 'file' },
   logLevel: 'warning',
 });
+// Its makers' own bundle, which is a classic script.
+copyFileSync(new URL(import.meta.resolve('@mermaid-js/tiny')), `${root}dist/page/mermaid.js`);
 
 addUpgradeFiles(`${root}dist`);

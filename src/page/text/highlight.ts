@@ -1,5 +1,5 @@
 import highlighter from 'highlight.js/lib/common';
-import type { Highlight } from './markdown.ts';
+import type { Highlight } from './markdown/html.ts';
 
 /** Longer code would hold up the page. */
 const MAX_CHARS = 100_000;

@@ -24,6 +24,7 @@ const PAGE_POLICY = {
   styleSrc: [...SELF, "'unsafe-inline'"],
   connectSrc: SELF,
   imgSrc: [...SELF, 'data:'],
+  fontSrc: SELF,
   manifestSrc: SELF,
   baseUri: NONE,
   formAction: SELF,

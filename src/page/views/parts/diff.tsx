@@ -1,5 +1,5 @@
-import { useState } from 'preact/hooks';
-import { ShowRest } from './text.tsx';
+import { useContext, useState } from 'preact/hooks';
+import { IsShownWhole, ShowRest } from './text.tsx';
 
 const FIRST_LINES = 200;
 const LINE_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' };
@@ -13,7 +13,8 @@ export const linesOfPatch = (patch: string) =>
 
 /** Lines are numbered from their hunk's head, if that has numbers. The numbers are drawn by the style, and so not copied. */
 export function Diff({ lines }: { lines: string[] }) {
-  const [limit, setLimit] = useState(FIRST_LINES);
+  const [chosen, setLimit] = useState(FIRST_LINES);
+  const limit = useContext(IsShownWhole) ? Infinity : chosen;
   let [before, after] = [NaN, NaN];
   const drawn = lines.slice(0, limit).map((line) => {
     const head = /^@@ -(\d+)\S* \+(\d+)/.exec(line);

@@ -1,6 +1,8 @@
-import { useMemo, useState } from 'preact/hooks';
+import { createContext } from 'preact';
+import { useContext, useMemo, useState } from 'preact/hooks';
 import { useLoaded } from '../../data/hooks.ts';
-import { htmlOf, type Highlight } from '../../text/markdown.ts';
+import { htmlOf, type Highlight } from '../../text/markdown/html.ts';
+import { useDraw } from './drawings.ts';
 
 const FIRST_CHARS = 20_000;
 const COPIED_MS = 1500;
@@ -26,7 +28,8 @@ async function copyCode({ target }: MouseEvent): Promise<void> {
 
 export function Markdown({ text }: { text: string }) {
   const highlight = useHighlight(/(```|~~~) ?\w/.test(text));
-  const html = useMemo(() => htmlOf(text, highlight), [text, highlight]);
+  const draw = useDraw();
+  const html = useMemo(() => htmlOf(text, { highlight, draw }), [text, highlight, draw]);
   return <div class="markdown" onClick={(event) => void copyCode(event)} dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
@@ -38,8 +41,12 @@ export function ShowRest({ amount, unit, show }: { amount: number; unit: string;
   );
 }
 
+/** True where a search has led, since its word may be anywhere in a long text. */
+export const IsShownWhole = createContext(false);
+
 export function Output({ text }: { text: string }) {
-  const [limit, setLimit] = useState(FIRST_CHARS);
+  const [chosen, setLimit] = useState(FIRST_CHARS);
+  const limit = useContext(IsShownWhole) ? Infinity : chosen;
   return (
     <pre class="output">
       {text.slice(0, limit)}
@@ -59,10 +66,15 @@ export function Path({ path }: { path: string }) {
   );
 }
 
+/** Our messages put commands between backticks, as is usual in a terminal. */
+export function Sentences({ text }: { text: string }) {
+  return <>{text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
+}
+
 export function Problem({ text }: { text: string }) {
   return text ? (
     <p class="problem" role="alert">
-      {text}
+      <Sentences text={text} />
     </p>
   ) : null;
 }

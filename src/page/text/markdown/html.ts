@@ -1,0 +1,73 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+import { cells } from './cells.ts';
+import { formulas } from './formulas.ts';
+import { literal } from './literal.ts';
+
+const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
+const TASK = /^\[([ x])\] /i;
+
+/** Gives HTML in which all of `code` is escaped, or nothing for a language that it does not know. */
+export type Highlight = (code: string, language: string) => string;
+
+/** Gives safe HTML, or nothing for what it cannot draw, or not yet. The source is shown then. */
+export type Draw = (kind: 'formula' | 'display_formula' | 'diagram', source: string) => string;
+
+interface Painters {
+  highlight?: Highlight;
+  draw?: Draw;
+}
+
+// With no raw HTML and no images, a model's text can neither run nor make a request.
+const markdown = new MarkdownIt({ html: false, linkify: true }).disable('image');
+const readable = markdown.normalizeLinkText.bind(markdown);
+markdown.use(literal).use(formulas).use(cells);
+markdown.linkify.set({ fuzzyLink: false });
+markdown.validateLink = (url) => WEB_ADDRESS.test(url) || !/^(\/\/|[a-z][\w+.-]*:(?!\d))/i.test(url);
+
+/** Any link but one to the web names a file, perhaps with a line, and opens the Files panel. */
+function fitLink(token: Token): void {
+  const target = String(token.attrGet('href') ?? '');
+  const shown = readable(target);
+  token.attrSet('title', [shown, token.attrGet('title')].filter(Boolean).join('\n'));
+  if (WEB_ADDRESS.test(target)) token.attrs?.push(['target', '_blank'], ['rel', 'noopener noreferrer']);
+  else
+    token.attrSet(
+      'href',
+      `#${String(new URLSearchParams({ view: 'files', file: shown.replace(/^\.\/|(#.*|:\d+)$/g, '') }))}`,
+    );
+}
+
+markdown.core.ruler.push('fit_for_page', ({ tokens }) => {
+  tokens.forEach((block, index) => {
+    const [first] = tokens[index - 2]?.type === 'list_item_open' ? (block.children ?? []) : [];
+    if (first?.type === 'text') first.content = first.content.replace(TASK, (_, mark) => (mark === ' ' ? '☐ ' : '☑ '));
+    if (block.type === 'table_open') block.attrSet('tabindex', '0');
+    for (const token of block.children ?? []) if (token.type === 'link_open') fitLink(token);
+  });
+});
+
+const { escapeHtml } = markdown.utils;
+const codeOf = (html: string) =>
+  `<div class="code"><button type="button" class="quiet copy">Copy</button><pre tabindex="0"><code>${html}</code></pre></div>`;
+
+/** A closed fence has a line above its content and one below. */
+const isClosed = ({ map, content }: Token) =>
+  map !== null && map[1] - map[0] === content.split('\n').length + 1 && content.endsWith('\n');
+
+markdown.renderer.rules.fence = markdown.renderer.rules.code_block = (tokens, index, _options, env) => {
+  const token = tokens[index]!;
+  const { highlight, draw } = env as Painters;
+  const language = token.info.trim().split(/\s/)[0]?.toLowerCase() ?? '';
+  const code = codeOf(highlight?.(token.content, language) || escapeHtml(token.content));
+  if (language === 'math' && isClosed(token)) return draw?.('display_formula', token.content) || code;
+  const diagram = language === 'mermaid' && isClosed(token) && draw?.('diagram', token.content);
+  return diagram ? `<div class="diagram">${diagram}<details><summary>Source</summary>${code}</details></div>` : code;
+};
+
+for (const kind of ['formula', 'display_formula'] as const)
+  markdown.renderer.rules[kind] = (tokens, index, _options, env) => {
+    const { content, info: written } = tokens[index]!;
+    return (env as Painters).draw?.(kind, content) || `<span class="undrawn ${kind}">${escapeHtml(written)}</span>`;
+  };
+
+export const htmlOf = (text: string, painters: Painters = {}): string => markdown.render(text, { ...painters });

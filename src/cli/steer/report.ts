@@ -27,8 +27,7 @@ const OUT_OF_TURNS_EXIT_CODE = 53;
 /** Prints a turn's answer and how it ended, and sets the exit code. */
 export async function reportTurn(turn: Turn, bridge: Bridge, asJson = false): Promise<void> {
   const { steps, ...report } = turn;
-  if (asJson)
-    printJson({ ...report, changed_files: await (await import('./changed-files.ts')).changedFiles(steps, bridge) });
+  if (asJson) printJson({ ...report, ...(await (await import('./changed-files.ts')).changedFiles(steps, bridge)) });
   else if (turn.text) print(turn.text);
   reportEnding(turn);
 }

@@ -56,6 +56,11 @@ export class Git {
     return (await this.run('rev-list', '-1', '--ignore-missing', 'HEAD', '--')).length > 0;
   }
 
+  /** False on a file system where every file looks executable. */
+  async heedsModes(): Promise<boolean> {
+    return (await this.run('config', '--type=bool', '--default=true', 'core.fileMode')).includes('true');
+  }
+
   async run(...args: string[]): Promise<Buffer> {
     const settings = this.settings.flatMap((setting) => ['-c', setting]);
     try {

@@ -27,6 +27,12 @@ const Folder = z
 /** One thing in place of a list of them is taken too. */
 const listOf = <T extends z.ZodType>(list: T) =>
   z.preprocess((value) => (value == null || Array.isArray(value) ? (value ?? undefined) : [value]), list);
+/** To YAML, `~/a, ~/b` with no brackets is one text. */
+const NEXT_FOLDER = /\s*,\s*(?=[~/])|\s+(?=~\/)/;
+const Folders = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(NEXT_FOLDER) : value),
+  listOf(z.array(Folder).min(1).default(['~'])),
+);
 const Switch = z.stringbool({ error: 'Expected true or false' });
 
 export const NOTICE_EVENTS = ['needs_input', 'finished', 'failed'] as const;
@@ -50,7 +56,7 @@ const UserConfig = section({
   model_may_steer: orNothing(Switch.default(false)),
   notify: listOf(z.array(Receiver).default([])),
   host: section({
-    roots: listOf(z.array(Folder).min(1).default(['~'])),
+    roots: Folders,
     sleep_after: orNothing(Duration.prefault('1h')),
     max_sessions: orNothing(z.coerce.number('Expected a number').int().min(1).default(8)),
     widest_mode: orNothing(z.enum(APPROVAL_MODES).optional()),

@@ -20,10 +20,14 @@ async function entryOf(folder: string, name: string): Promise<FolderEntry[]> {
   return [{ name, path, type, bytes, modified_at: Math.floor(found.mtimeMs / 1000) }];
 }
 
-/** A folder above the roots shows only the ways down to them. */
+/** A folder above the roots shows only the ways down to them. A picker starts at `~`, so that always leads to them. */
 export async function listFolder({ path, limit, after, before }: HostRequestOf<'list_dir'>, roots: Roots) {
   const folder = await roots.locate(path);
   const ways = roots.holds(folder) ? [] : roots.waysDownFrom(folder);
+  if (ways.length === 0 && !roots.holds(folder) && folder === (await roots.locate('~'))) {
+    const entries = await Promise.all(roots.folders.map((root) => entryOf('', root)));
+    return { path: folder, entries: after ? [] : entries.flat(), has_more: false };
+  }
   if (ways.length === 0 && !(await statOf(await roots.require(path)))?.isDirectory())
     return { entries: [], error: `${path} is no folder.` };
   const isOnPage = (name: string) => (!after || join(folder, name) > after) && (!before || join(folder, name) < before);

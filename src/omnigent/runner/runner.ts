@@ -74,7 +74,12 @@ export class Runner {
 
   private respond(request: RequestFrame, link: RunnerLink): void {
     const { sessionId, route } = splitPath(request.path);
-    if (request.method === 'GET' && route === '/stream') return this.responses.stream(request.id, link, sessionId);
+    if (request.method === 'GET' && route === '/stream') {
+      this.responses.stream(request.id, link, sessionId);
+      // Omnigent shows a session with a host as starting up until its runner says that the terminal is there.
+      if (sessionId === this.sessionId) this.publish({ type: 'session.terminal_pending', pending: false });
+      return;
+    }
     void this.responses.reply(request.id, link, () =>
       sessionId ? this.route(request, route, sessionId) : this.routeOther(request),
     );

@@ -69,7 +69,8 @@ export async function runDaemon(bridge: Bridge, toolsListener?: number): Promise
   const { gate, requests } = governQwen({ ledger, remote, qwen, surroundings, log });
   const activity = () =>
     activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait, requests.waits.words);
-  const facts = { workspace, modelOptions: switches.modelOptions, branch: () => branchOf(folder()) };
+  const clearsAtStart = () => policy !== 'off' && qwen.dialect.hasCallIds && qwen.dialect.firstHook === 'consent';
+  const facts = { workspace, modelOptions: switches.modelOptions, branch: () => branchOf(folder()), clearsAtStart };
   const server = new ServerSide(ledger, remote, activity, log, facts);
   const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, facts.branch, log);
   const answers = new AnswerCommands({ ledger, gate, surroundings, canExplain: qwen.dialect.joinsTurn });

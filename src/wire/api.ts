@@ -29,11 +29,21 @@ const ModelUsage = z.object({ input_tokens: count, cache_read_input_tokens: coun
 
 const ListedGrant = z.object({ grant_id: z.string(), description: z.string() });
 
-/** The report of what waits and what is always allowed. A server that takes it lists this type in `capabilities`. */
+/** How far a call without a result has come. A `started` one may be over already, and `decided_by` is who refused it. */
+const CallStanding = z.object({
+  call_id: z.string(),
+  stage: z.catch(z.enum(['unknown', 'not_started', 'waiting', 'refused', 'started', 'running', 'finished']), 'unknown'),
+  decided_by: text,
+});
+export type CallStanding = z.infer<typeof CallStanding>;
+
+/** The report of what waits, what is under way and what is always allowed. A server that takes it lists this type in `capabilities`. */
 export const STEERING_REPORT = 'external_session_steering';
 export const SteeringReport = z.object({
   queue: z.array(z.object({ input_id: z.string(), text: z.string(), origin: z.string(), delivery: z.string() })),
   grants: z.array(ListedGrant),
+  open_calls: list(CallStanding),
+  awaited_children: list(z.string()),
 });
 export type SteeringReport = z.infer<typeof SteeringReport>;
 
@@ -51,10 +61,27 @@ export const Child = z.object({
 });
 export type Child = z.infer<typeof Child>;
 
+/** What tells whether a session starts, works, waits or has ended. */
+const Standing = z.object({
+  status: z.string(),
+  runner_online: z.nullish(z.boolean()),
+  blocked_on: text,
+  /** The built-in server's own, from here on: what `blocked_on` names needs no person. */
+  is_retrying: z.nullish(z.boolean()),
+  /** A host or its parent is starting the runner. */
+  is_waking: z.nullish(z.boolean()),
+  /** `starting`, `live` or `ended`, as the runner said last. */
+  phase: text,
+  is_reconnecting: flag,
+  /** The children whose answers it waits for. */
+  awaited_children: list(z.string()),
+});
+export type Standing = z.infer<typeof Standing>;
+
 /** A session as a server shows it, alone or in a list. */
 export const Snapshot = z.object({
   id: SessionId,
-  status: z.string(),
+  ...Standing.shape,
   agent_name: optionalText,
   title: optionalText,
   workspace: optionalText,
@@ -67,24 +94,16 @@ export const Snapshot = z.object({
   model_override: optionalText,
   terminal_launch_args: list(z.string()),
   runner_id: optionalText,
-  runner_online: z.nullish(z.boolean()),
   external_session_id: optionalText,
   usage_by_model: z.nullish(z.record(z.string(), ModelUsage)),
-  blocked_on: text,
-  /** The built-in server's own: what `blocked_on` names needs no person. */
-  is_retrying: z.nullish(z.boolean()),
-  /** The built-in server's own: a host is starting the runner. */
-  is_waking: z.nullish(z.boolean()),
-  /** The built-in server's own, down to `children`. `phase` is `starting`, `live` or `ended`, as the runner said last. */
-  phase: text,
-  is_reconnecting: flag,
+  /** The built-in server's own, down to `children`. */
   is_watched: flag,
   is_unread: flag,
   is_script_run: flag,
   branch: text,
   todos: list(Todo),
   parent_session_id: optionalText,
-  children: list(Child),
+  children: list(z.extend(Child, Standing.shape)),
   llm_model: text,
   /** The built-in server's own, both. */
   approval_mode: text,
@@ -95,6 +114,7 @@ export const Snapshot = z.object({
   /** The built-in server's own: the reports that it takes beyond Omnigent's, and what they have told it. */
   capabilities: list(z.string()),
   grants: list(ListedGrant),
+  open_calls: list(CallStanding),
   pending_elicitations: list(Card),
   pending_elicitations_count: count,
 });

@@ -3,6 +3,7 @@ import { count, flag, list, text } from './lenient.ts';
 
 /** The codes of our own notices that a reader acts on. Omnigent drops an item's unknown fields, and keeps its code. */
 export const NOTICE_CODES = {
+  automaticPrompt: 'automatic_prompt',
   chatCleared: 'chat_cleared',
   chatSwitched: 'chat_switched',
   denied: 'policy_denied',
@@ -20,8 +21,8 @@ export const Item = z.object({
   ...{ kind: text, input: text, stdout: text, stderr: text },
   ...{ code: text, level: text, title: text, message: text },
   ...{ summary: text, last_item_id: text },
-  // Omnigent drops the rest. They tell of a prompt, and of how a call went.
-  ...{ origin: text, attachments: list(z.string()) },
+  // Omnigent drops the rest. They tell of a prompt or a command, and of how a call went.
+  ...{ is_remote: flag, origin: text, attachments: list(z.string()) },
   ...{ call_status: text, decided_by: text, is_refused: flag, duration_ms: count, diff: text },
 });
 export type Item = z.infer<typeof Item>;

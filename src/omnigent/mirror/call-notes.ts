@@ -71,11 +71,12 @@ export class CallNotes {
     else if (step.type === 'tool_result') keep(this.bySeq, event.seq, this.close(step, at));
   }
 
-  private close(result: { call_id: string; tool?: string; ran?: true }, at: number): CallNote {
+  private close(result: { call_id: string; tool?: string; status?: string; ran?: true }, at: number): CallNote {
     const { startedAt = at, ...decision } = this.open.get(result.call_id) ?? {};
     this.open.delete(result.call_id);
     if (result.ran) return { ...decision, duration_ms: Math.max(0, at - startedAt) };
-    const denial = 'decided_by' in decision ? undefined : this.denials.find(({ tool }) => tool === result.tool);
+    const mayBeDenied = !('decided_by' in decision) && result.status !== 'cancelled';
+    const denial = this.denials.find(({ tool }) => mayBeDenied && tool === result.tool);
     this.denials = this.denials.filter((other) => other !== denial);
     return denial ? { decided_by: denial.by, is_refused: true } : decision;
   }

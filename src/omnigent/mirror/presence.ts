@@ -1,5 +1,6 @@
 import type { DeliveryCursor } from '../../bridge/cursor.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
+import { awaitedChildren } from '../../core/children.ts';
 import { listGrants } from '../../core/consent/grants.ts';
 import { listQueue } from '../../core/queue/listing.ts';
 import { boundRunnerOf, hasCrashed } from '../../core/state.ts';
@@ -8,6 +9,7 @@ import { wasStopped } from '../../core/values.ts';
 import { DETAILS, MODE_LABEL, STEERING_REPORT, type SteeringReport, type WireEvent } from '../../wire/api.ts';
 import { chatLabel } from '../sessions/identity.ts';
 import { responseId } from './items.ts';
+import { OpenCalls } from './open-calls.ts';
 import { hasLiveRunner, type RemoteSession } from '../sessions/remote.ts';
 
 /** The server tells a runner nothing when another takes its session, so we ask, at most this often. */
@@ -18,6 +20,8 @@ export interface SessionFacts {
   workspace: string;
   modelOptions(): string[];
   branch(): string | null;
+  /** Whether the gate sees each call at the moment when it starts. */
+  clearsAtStart(): boolean;
 }
 
 /**
@@ -28,6 +32,7 @@ export class Presence {
   isOurs = true;
   private checkedAt = 0;
   private capabilities: string[] = [];
+  private readonly calls: OpenCalls;
   private readonly sent = new Map<string, string>();
 
   constructor(
@@ -35,7 +40,9 @@ export class Presence {
     private readonly cursor: DeliveryCursor,
     private readonly remote: RemoteSession,
     private readonly facts: SessionFacts,
-  ) {}
+  ) {
+    this.calls = new OpenCalls(ledger, () => facts.clearsAtStart());
+  }
 
   get isBound(): boolean {
     return this.cursor.value.bound === boundRunnerOf(this.ledger.state);
@@ -98,7 +105,12 @@ export class Presence {
       context_window: usage.context_window ?? undefined,
       model: model ?? undefined,
     };
-    const steering: SteeringReport = { queue: listQueue(this.ledger.state), grants: listGrants(this.ledger.state) };
+    const steering: SteeringReport = {
+      queue: listQueue(this.ledger.state),
+      grants: listGrants(this.ledger.state),
+      open_calls: this.calls.list(),
+      awaited_children: awaitedChildren(this.ledger.state),
+    };
     return [
       [
         'interrupted',

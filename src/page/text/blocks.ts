@@ -1,6 +1,7 @@
 // How the rows of a transcript are grouped.
+import { nameOfTool } from '../../wire/tool-labels.ts';
 import type { Row } from '../data/conversation.ts';
-import { nameOfTool, tallyOf, viewOfCall } from './calls.ts';
+import { tallyOf, viewOfCall } from './calls.ts';
 import { outcomeOf } from './outcomes.ts';
 
 const LEAST_CALLS_IN_RUN = 3;
@@ -15,6 +16,12 @@ function split<Key>(rows: Row[], keyOf: (row: Row) => Key): Row[][] {
     index > 0 && keyOf(row) === keyOf(rows[index - 1]!) ? lists.at(-1)!.push(row) : lists.push([row]),
   );
   return lists;
+}
+
+/** qwen records a remote command once more when the dialog that it opened is closed. That is only more output. */
+export function continuesCommand(row: Row, rows: Row[]): boolean {
+  const [before, { name, arguments: words, is_remote }] = [rows[rows.indexOf(row) - 1]?.item, row.item];
+  return !is_remote && before?.is_remote === true && before.name === name && before.arguments === words;
 }
 
 export const turnsIn = (rows: Row[]) => split(rows, ({ item }) => item.response_id);

@@ -1,6 +1,5 @@
 import { structuredPatch } from 'diff';
 import * as z from 'zod/mini';
-import { servedToolOf } from '../../wire/policy-names.ts';
 import { inWorkspace } from './projects.ts';
 
 const SUBJECT_KEYS = [
@@ -64,36 +63,6 @@ export function viewOfCall(tool: string, json: string, workspace: string): CallV
   if (tool === 'run_shell_command' && typeof command === 'string')
     return { subject, detail: `${typeof directory === 'string' && directory ? `${directory} ` : ''}$ ${command}` };
   return { subject, detail: JSON.stringify(input, null, 2) };
-}
-
-const TOOL_NAMES: Record<string, string> = {
-  run_shell_command: 'Shell',
-  read_file: 'Read',
-  write_file: 'Write',
-  grep_search: 'Search',
-  glob: 'Find files',
-  list_directory: 'List folder',
-  todo_write: 'To-do list',
-  web_fetch: 'Fetch',
-  agent: 'Sub-agent',
-  ask_user_question: 'Questions',
-  exit_plan_mode: 'Plan',
-  sys_session_create: 'Start a child',
-  sys_session_send: 'Message a child',
-  sys_session_close: 'Close a child',
-  sys_cancel_task: 'Stop a child',
-};
-
-export function nameOfTool(called: string): string {
-  const tool = servedToolOf(called) ?? called;
-  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
-  if (name) return `${name} (${server})`;
-  return Object.hasOwn(TOOL_NAMES, tool)
-    ? TOOL_NAMES[tool]!
-    : tool
-        .replace(/^sys_/, '')
-        .replaceAll('_', ' ')
-        .replace(/^./, (first) => first.toUpperCase());
 }
 
 export function tallyOf(diff: string[]) {

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../../wire/api.ts';
+import type { Snapshot, Standing } from '../../wire/api.ts';
 
 const STATE_LABELS = {
   starting: 'Starting',
@@ -13,26 +13,31 @@ const STATE_LABELS = {
 };
 export type State = keyof typeof STATE_LABELS;
 
-export const isConnected = (session: Snapshot) => session.runner_online === true && session.phase !== 'ended';
+export const isConnected = (session: Standing) => session.runner_online === true && session.phase !== 'ended';
 export const isSubAgent = (session: Snapshot) => Boolean(session.labels?.['omnigent.closed']);
 export const titleOf = (session: Snapshot) => session.title || 'New session';
 export const labelOf = (state: State) => STATE_LABELS[state];
 
-export function stateOf(session: Snapshot): State {
-  if (isSubAgent(session)) return stateOfChild(session);
-  if (session.is_waking) return 'starting';
-  if (session.is_reconnecting) return 'reconnecting';
-  if (session.pending_elicitations_count > 0) return 'waiting';
-  if (session.status === 'failed') return 'failed';
-  if (!isConnected(session)) return 'ended';
-  if (session.blocked_on && !session.is_retrying) return 'waiting';
-  if (session.phase === 'starting') return 'starting';
-  return session.status === 'running' ? 'running' : 'idle';
+function stateBy(standing: Standing, isAsking: boolean): State {
+  if (standing.is_waking) return 'starting';
+  if (standing.is_reconnecting) return 'reconnecting';
+  if (isAsking) return 'waiting';
+  if (standing.status === 'failed') return 'failed';
+  if (!isConnected(standing)) return 'ended';
+  if (standing.blocked_on && !standing.is_retrying) return 'waiting';
+  if (standing.phase === 'starting') return 'starting';
+  return standing.status === 'running' || standing.awaited_children.length > 0 ? 'running' : 'idle';
 }
 
-export function stateOfChild({ status, title }: Pick<Snapshot, 'status' | 'title'>, parent?: Snapshot): State {
-  if (parent?.pending_elicitations.some(({ params }) => params.asked_by === title)) return 'waiting';
-  return status === 'running' || status === 'failed' || status === 'stopped' ? status : 'done';
+const stateOfSubAgent = ({ status }: Standing): State =>
+  status === 'running' || status === 'failed' || status === 'stopped' ? status : 'done';
+
+export const stateOf = (session: Snapshot): State =>
+  isSubAgent(session) ? stateOfSubAgent(session) : stateBy(session, session.pending_elicitations_count > 0);
+
+export function stateOfChild(child: Snapshot['children'][number], parent: Snapshot): State {
+  if (parent.pending_elicitations.some(({ params }) => params.asked_by === child.title)) return 'waiting';
+  return child.is_sub_agent ? stateOfSubAgent(child) : stateBy(child, false);
 }
 
 export const counted = (count: number, noun: string) =>

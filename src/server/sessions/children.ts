@@ -36,10 +36,10 @@ export function subAgentOf(sessions: Sessions, parent: Session, data: unknown): 
   return sessions.store.session(id)?.id;
 }
 
-/** Keeps a child's line in its parent true. */
+/** Keeps a sub-agent's line in its parent true. A child that runs by itself is asked for its state at each look. */
 export function tellParent(sessions: Sessions, { id, fields }: Session): void {
   const parent = fields.parent_session_id ? sessions.get(fields.parent_session_id) : undefined;
-  const isStale = (child: Child) => child.id === id && child.status !== fields.status;
+  const isStale = (child: Child) => child.id === id && child.is_sub_agent && child.status !== fields.status;
   const children = parent?.fields.children ?? [];
   if (children.some(isStale))
     parent?.update({

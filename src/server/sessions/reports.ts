@@ -45,7 +45,7 @@ function addUsage(session: Session, totals: z.infer<typeof UsageEvent>): void {
 }
 
 /** A message leaves the list only with the item that shows it, so that it is never missing from the page. */
-function takeSteering(session: Session, { queue, grants }: SteeringReport): void {
+function takeSteering(session: Session, { queue, grants, ...underWay }: SteeringReport): void {
   const reported = queue
     .filter(({ input_id }) => !session.settledInputs.includes(input_id))
     .map(({ input_id: pending_id, ...input }) => {
@@ -54,6 +54,7 @@ function takeSteering(session: Session, { queue, grants }: SteeringReport): void
     });
   const others = session.pending.filter(({ pending_id }) => !queue.some(({ input_id }) => input_id === pending_id));
   session.grants = grants;
+  session.underWay = underWay;
   session.setPending([...others, ...reported]);
 }
 

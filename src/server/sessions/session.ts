@@ -16,7 +16,7 @@ export interface PendingInput {
 
 /** One session: its stored fields, and what exists only while the server runs. */
 export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
-  readonly cards = new CardTable(() => this.announceUpwards());
+  readonly cards = new CardTable(() => this.announce());
   /** Messages that the runner has not echoed yet. */
   pending: PendingInput[] = [];
   /** Those of them that a policy's question or a wake still holds here. Aborting one takes it back. */
@@ -24,6 +24,7 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
   /** The latest that it has, which a report that was under way may still list. */
   settledInputs: string[] = [];
   grants: SteeringReport['grants'] = [];
+  underWay: Pick<SteeringReport, 'open_calls' | 'awaited_children'> = { open_calls: [], awaited_children: [] };
   /** The reply so far, for a viewer who comes late. */
   preview: { message_id: string; delta: string } | undefined;
   private isWaking = false;
@@ -58,24 +59,45 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
           asker === this ? card : { ...card, params: { ...card.params, asked_by: asker.fields.title ?? '' } },
         ),
     );
-    const { phase, runner_id } = this.fields;
     return {
       ...this.fields,
+      ...this.standing(),
+      children: this.fields.children?.map((line) => ({ ...line, ...(!line.is_sub_agent && this.standingOf(line.id)) })),
+      open_calls: this.underWay.open_calls,
       approval_mode: this.fields.labels[MODE_LABEL] ?? null,
       model_options: this.fields.model_options ?? [],
-      runner_online: this.runners.isOnline(this.fields.runner_id),
       pending_inputs: this.pending.map(({ text, ...input }) => ({
         ...input,
         content: [{ type: 'input_text', text }],
       })),
       is_watched: this.listenerCount('live') > 0,
-      is_waking: this.isWaking,
-      is_reconnecting: ['starting', 'live'].includes(phase ?? '') && this.runners.hasJustLeft(runner_id),
       capabilities: [STEERING_REPORT, DETAILS],
       grants: this.grants,
       pending_elicitations: cards,
       pending_elicitations_count: cards.length,
     };
+  }
+
+  private standing() {
+    const { status, blocked_on, is_retrying, phase, runner_id, parent_session_id } = this.fields;
+    const runner_online = this.runners.isOnline(runner_id);
+    const is_reconnecting = ['starting', 'live'].includes(phase ?? '') && this.runners.hasJustLeft(runner_id);
+    const isAwaited = this.relative(parent_session_id ?? '')?.awaitedChildren.includes(this.id) ?? false;
+    const isLive = phase === 'live' && (runner_online || is_reconnecting);
+    return {
+      ...{ status, blocked_on, is_retrying, phase, runner_online, is_reconnecting },
+      is_waking: this.isWaking || (isAwaited && !isLive && phase !== 'starting'),
+      awaited_children: this.awaitedChildren,
+    };
+  }
+
+  private get awaitedChildren(): string[] {
+    return this.runners.isOnline(this.fields.runner_id) ? this.underWay.awaited_children : [];
+  }
+
+  private standingOf(childId: string) {
+    const fields = this.relative(childId) ? undefined : this.store.session(childId);
+    return (fields ? new Session(fields, this.store, this.runners, this.relative) : this.relative(childId))?.standing();
   }
 
   /** If `work` or its commit fails, the session is as it was and nobody has heard of it. */
@@ -121,13 +143,10 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
     this.announce();
   }
 
+  /** Its parent shows its cards and its state, and so is announced too. */
   announce(): void {
     if (this.listenerCount('live') > 0) this.publish({ type: 'session.updated', session: this.snapshot() });
-  }
-
-  private announceUpwards(): void {
-    this.announce();
-    this.relative(this.fields.parent_session_id ?? '')?.announceUpwards();
+    this.relative(this.fields.parent_session_id ?? '')?.announce();
   }
 
   tellRunner(event: RunnerEvent): Promise<RunnerReply | undefined> {

@@ -1,10 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Snapshot } from '../../../wire/api.ts';
+import { nameOfTool } from '../../../wire/tool-labels.ts';
 import type { Row } from '../../data/conversation.ts';
 import { hrefOf } from '../../data/route.ts';
-import { nameOfTool, tallyOf, viewOfCall } from '../../text/calls.ts';
-import { outcomeOf, wordsOfResult } from '../../text/outcomes.ts';
+import { tallyOf, viewOfCall } from '../../text/calls.ts';
+import { outcomeOf, wordsOfResult, wordsOfStanding } from '../../text/outcomes.ts';
 import { durationOf, isSubAgent } from '../../text/wording.ts';
 import { Diff, linesOfPatch, Tally } from '../parts/diff.tsx';
 import { Fold } from '../parts/fold.tsx';
@@ -12,6 +13,9 @@ import { Output } from '../parts/text.tsx';
 import { MAX_SUMMARY_CHARS } from './messages.tsx';
 
 const MAX_UNFOLDED_DIFF_LINES = 24;
+const UNREPORTED = { stage: 'unknown', decided_by: '' } as const;
+/** qwen records a text for a stopped call which it does not send, and which says that a killed command completed. */
+const STOPPED = 'It was stopped, and the model got no output from it.';
 
 interface Props {
   row: Row;
@@ -24,11 +28,13 @@ interface Props {
 export function ToolCall({ row: { item, result }, session, isLive, steps }: Props) {
   const asked = useMemo(() => viewOfCall(item.name, item.arguments, session.workspace ?? ''), [item]);
   const diff = result?.diff ? linesOfPatch(result.diff) : asked.diff;
-  const outcome = result ? outcomeOf(result) : 'open';
+  const standing =
+    !result && isLive ? (session.open_calls.find(({ call_id }) => call_id === item.call_id) ?? UNREPORTED) : undefined;
+  const outcome = result ? outcomeOf(result) : standing?.stage === 'refused' ? 'refused' : 'open';
   const isApplied = outcome === 'ok' && diff !== undefined;
-  const isAsking = !result && session.pending_elicitations_count > 0;
-  const isRunning = !result && isLive && !isAsking;
-  const words = result ? wordsOfResult(result) : isRunning ? 'Running' : isAsking ? 'Waiting' : 'No result';
+  const isAsking = standing?.stage === 'waiting';
+  const mayBeRunning = ['running', 'started', 'unknown'].includes(standing?.stage ?? '');
+  const words = result ? wordsOfResult(result) : standing ? wordsOfStanding(standing) : 'No result';
   const summary = (
     <>
       <b>{nameOfTool(item.name)}</b> <code class="subject">{asked.subject.slice(0, MAX_SUMMARY_CHARS)}</code>
@@ -49,8 +55,8 @@ export function ToolCall({ row: { item, result }, session, isLive, steps }: Prop
         ) : (
           <Diff lines={diff} />
         ))}
-      {result && !isApplied && <Output text={result.output || '(no output)'} />}
-      {isRunning && !steps && !isSubAgent(session) && (
+      {result && !isApplied && <Output text={outcome === 'stopped' ? STOPPED : result.output || '(no output)'} />}
+      {mayBeRunning && !steps && !isSubAgent(session) && (
         <p class="hint">
           <a href={hrefOf({ id: session.id, view: 'terminal' })}>Watch it in the terminal</a>
         </p>

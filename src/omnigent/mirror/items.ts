@@ -112,7 +112,7 @@ function promptItem(event: EventOf<'user_message'>): Item {
 function itemOf(event: JournalEvent, journalId: string, sessionId: string): Item | undefined {
   switch (event.type) {
     case 'user_message':
-      if (event.origin === 'qwen') return notice('automatic_prompt', 'qwen went on by itself', event.text);
+      if (event.origin === 'qwen') return notice(NOTICE_CODES.automaticPrompt, 'qwen went on by itself', event.text);
       return promptItem(event);
     case 'assistant_message':
       return { ...stepItem(event, event.interrupted), message_id: previewId(journalId, event.preview) };
@@ -136,9 +136,10 @@ function itemOf(event: JournalEvent, journalId: string, sessionId: string): Item
     }
     case 'command': {
       const [, name = '', words = ''] = /^\/?(\S*)\s*(.*)$/s.exec(event.text.trim()) ?? [];
+      const [output, is_remote] = [fit(event.output) || undefined, event.input_id ? true : undefined];
       return {
         item_type: 'slash_command',
-        item_data: { agent, kind: 'command', name, arguments: words, output: fit(event.output) || undefined },
+        item_data: { agent, kind: 'command', name, arguments: words, output, is_remote },
       };
     }
     case 'input_withdrawn':

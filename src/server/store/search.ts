@@ -1,7 +1,8 @@
+import { hasAll, termsOf } from '../../wire/finding.ts';
 import { Item, type SearchHit } from '../../wire/items.ts';
 import type { Store } from './store.ts';
 import type { StoredSession } from './stored-session.ts';
-import { excerptOf, matchOf, termsOf, wordsIn } from './words.ts';
+import { excerptOf, matchOf, wordsIn } from './words.ts';
 
 const MAX_HITS = 60;
 const MAX_HITS_PER_SESSION = 3;
@@ -27,6 +28,6 @@ export function search(store: Store, query: string): SearchHit[] {
   for (const { session, item } of itemHits(store, terms))
     if (hits.push(hitOf(session, wordsIn(item), item.id)) === MAX_HITS) break;
   const isNew = ({ id }: StoredSession) => !hits.some(({ session_id }) => session_id === id);
-  const titled = store.sessionsTitled(query.trim(), MAX_HITS).filter(isNew);
+  const titled = store.sessionsTitled((title) => hasAll(title, terms), MAX_HITS).filter(isNew);
   return [...titled.map((session) => hitOf(session, session.title ?? '')), ...hits];
 }

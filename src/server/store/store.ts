@@ -74,9 +74,12 @@ export class Store {
     return this.sessionsBy(clause, idPrefix, after.updated_at, after.id, limit);
   }
 
-  sessionsTitled(words: string, limit: number): StoredSession[] {
-    const clause = "WHERE instr(lower(fields ->> 'title'), lower(?)) ORDER BY updated_at DESC LIMIT ?";
-    return this.sessionsBy(clause, words, limit);
+  /** The test is ours, since SQLite knows the case of ASCII letters alone. */
+  sessionsTitled(fits: (title: string) => boolean, limit: number): StoredSession[] {
+    const rows = this.column("SELECT json_array(id, fields ->> 'title') FROM sessions ORDER BY updated_at DESC");
+    const titles = rows.map((row) => JSON.parse(String(row)) as [id: string, title: string | null]);
+    const found = titles.filter(([, title]) => fits(title ?? '')).slice(0, limit);
+    return found.flatMap(([id]) => this.session(id) ?? []);
   }
 
   save(session: StoredSession): void {

@@ -1,6 +1,7 @@
 // How a transcript's text goes into the search index, and a query is put to it.
 import * as z from 'zod';
 import { parseJson } from '../../base/files.ts';
+import { placesOf } from '../../wire/finding.ts';
 import { textOf, type Item, type SearchHit } from '../../wire/items.ts';
 
 export const ADD_WORDS = 'INSERT INTO words (rowid, text) SELECT position, ? FROM items WHERE id = ?';
@@ -21,19 +22,16 @@ export function wordsIn(item: Item): string {
 /** Chinese has no spaces, so each of its characters counts as a word, and a word of it is sought as a phrase. */
 export const indexedFormOf = (text: string) => text.replaceAll(UNSPACED, ' $& ').replaceAll('\0', ' ');
 
-export const termsOf = (query: string) => query.split(/\s+/).filter((term) => /[\p{L}\p{N}]/u.test(term));
-
 /** Every term must be there, and may be the start of a word. Quotes keep FTS5 from reading any of it as syntax. */
 export const matchOf = (terms: string[]) =>
   terms.map((term) => `"${indexedFormOf(term).replaceAll('"', '""')}"*`).join(' ');
 
-export function excerptOf(text: string, [term = '']: string[]): SearchHit['excerpt'] {
-  const found = new RegExp(term.replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu').exec(text);
-  const [start, match] = [found?.index ?? 0, found?.[0] ?? ''];
-  const [from, end] = [Math.max(0, start - AROUND_MATCH.before), start + match.length];
+export function excerptOf(text: string, terms: string[]): SearchHit['excerpt'] {
+  const [start, end] = placesOf(terms.slice(0, 1), text).next().value ?? [0, 0];
+  const from = Math.max(0, start - AROUND_MATCH.before);
   return {
     before: `${from > 0 ? '…' : ''}${text.slice(from, start)}`,
-    match,
+    match: text.slice(start, end),
     after: text.slice(end, end + AROUND_MATCH.after),
   };
 }

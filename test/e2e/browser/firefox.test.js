@@ -29,13 +29,18 @@ test('in Firefox a session starts, streams, is approved, shows its panels and is
   await click('.form .primary');
   const rest = gate();
   const making = { say: ['Making a', rest, ' file.'], ...calls(shell('echo foxes > made.txt')) };
-  await fill('.composer textarea', world.model.script(making, { say: '```sh\necho done\n```' }));
+  await fill(
+    '.composer textarea',
+    world.model.script(making, { say: '```sh\necho done\n```\n$x^2$\n```mermaid\ngraph LR\nA-->B\n```' }),
+  );
   await page.keyboard.press('Enter');
   await sees('.reply', 'Making a');
   rest.open();
   await click('.card .primary');
   await sees('.outcome', 'Done · approved on the web');
   await sees('.reply .hljs-built_in', 'echo');
+  await sees('.reply .katex');
+  await until(() => page.$eval('.diagram img', (image) => image.naturalWidth > 0));
 
   await click('.tabs a[href$=terminal]');
   await sees('.xterm-rows', 'Making a file.');
@@ -46,5 +51,6 @@ test('in Firefox a session starts, streams, is approved, shows its panels and is
   await fill('.sessions input', 'foxes');
   await click('.hits a');
   await sees('.found', 'foxes');
+  await until(() => page.evaluate(() => String([...CSS.highlights.get('sought')][0]) === 'foxes'));
   assert.deepEqual(errors, []);
 });

@@ -1,9 +1,9 @@
 import { search } from '../../data/api.ts';
 import { useLoaded } from '../../data/hooks.ts';
-import { hrefOf } from '../../data/route.ts';
 import { projectOf, shortNameOf } from '../../text/projects.ts';
 import { counted } from '../../text/wording.ts';
 import { Problem } from '../parts/text.tsx';
+import { hrefOfHit } from '../transcript/found.tsx';
 
 export function SearchResults({ words }: { words: string }) {
   const { value: hits, error } = useLoaded((signal) => search(words, signal), 'search', words);
@@ -17,7 +17,7 @@ export function SearchResults({ words }: { words: string }) {
       <ul>
         {hits?.map(({ session_id, item_id, title, workspace, excerpt }) => (
           <li key={session_id + item_id}>
-            <a href={hrefOf({ id: session_id, item: item_id })}>
+            <a href={hrefOfHit(session_id, item_id, words)}>
               <span class="name">{title || 'New session'}</span>
               <span class="excerpt">
                 {excerpt.before}

@@ -5,11 +5,12 @@ import { Conversation, type Row } from '../../data/conversation.ts';
 import { catchUp, pause } from '../../data/feed.ts';
 import { hrefOf } from '../../data/route.ts';
 import { store } from '../../data/store.ts';
-import { blocksIn, callsIn, summaryOfRun } from '../../text/blocks.ts';
+import { blocksIn, callsIn, continuesCommand, summaryOfRun } from '../../text/blocks.ts';
 import { Fold } from '../parts/fold.tsx';
 import { Output } from '../parts/text.tsx';
 import { ToolCall } from './call.tsx';
-import { Prompt, Reply, Thinking } from './messages.tsx';
+import { Found } from './found.tsx';
+import { ChildAnswer, Notice, Prompt, Reply, Thinking } from './messages.tsx';
 
 const STEPS_EVERY_MS = 1000;
 
@@ -43,7 +44,7 @@ function ItemRow({ row, session, isLive }: Surroundings & { row: Row }) {
   const { item } = row;
   switch (item.type) {
     case 'message':
-      if (item.origin === 'child') return <div class="notice">{textOf(item.content)}</div>;
+      if (item.origin === 'child') return <ChildAnswer text={textOf(item.content)} session={session} />;
       if (item.role === 'user') return <Prompt text={textOf(item.content)} note={item.attachments.join(', ')} />;
       return <Reply text={textOf(item.content)} note={item.interrupted ? 'Stopped here' : undefined} />;
     case 'reasoning':
@@ -62,7 +63,9 @@ function ItemRow({ row, session, isLive }: Surroundings & { row: Row }) {
     case 'slash_command':
       return (
         <>
-          <Prompt text={`/${item.name} ${item.arguments}`.trim()} />
+          {!continuesCommand(row, store.conversation?.rows ?? []) && (
+            <Prompt text={`/${item.name} ${item.arguments}`.trim()} />
+          )}
           {item.output && <Output text={item.output} />}
         </>
       );
@@ -80,12 +83,7 @@ function ItemRow({ row, session, isLive }: Surroundings & { row: Row }) {
         </Fold>
       );
     default:
-      return (
-        <div class={item.level === 'info' ? 'notice' : 'notice error'}>
-          <b>{item.title}</b>
-          <p>{item.message}</p>
-        </div>
-      );
+      return <Notice item={item} />;
   }
 }
 
@@ -93,9 +91,9 @@ function MarkedRow(props: Surroundings & { row: Row }) {
   const { item, result } = props.row;
   const isFound = [item.id, result?.id].includes(store.route.item ?? '');
   return isFound ? (
-    <div class="found">
+    <Found>
       <ItemRow {...props} />
-    </div>
+    </Found>
   ) : (
     <ItemRow {...props} />
   );

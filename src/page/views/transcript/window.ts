@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Conversation } from '../../data/conversation.ts';
 import { loadEarlier, MOST_ITEMS } from '../../data/feed.ts';
+import { reveal } from './found.tsx';
 
 /** Only this many rows are in the document, until the reader asks for others. */
 const ROWS_AT_ONCE = 120;
@@ -28,7 +29,7 @@ export function useWindow(conversation: Conversation) {
     const box = scroller.current;
     if (!box) return;
     const match = scroll.seeksMatch && box.querySelector('.found');
-    if (match) match.scrollIntoView({ block: match.clientHeight > box.clientHeight ? 'start' : 'center' });
+    if (match) reveal(match);
     else if (scroll.keepFromEnd) box.scrollTop = box.scrollHeight - scroll.keepFromEnd;
     else if (scroll.isFollowing) box.scrollTop = box.scrollHeight;
     Object.assign(scroll, { keepFromEnd: 0, top: box.scrollTop, seeksMatch: scroll.seeksMatch && !match });

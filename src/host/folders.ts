@@ -1,6 +1,7 @@
 import { mkdir, readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { hasCode } from '../base/failure.ts';
+import { isWithin } from '../base/paths.ts';
 import type { FolderEntry, HostRequestOf } from '../wire/host-frames.ts';
 import type { Roots } from './roots.ts';
 
@@ -20,15 +21,20 @@ async function entryOf(folder: string, name: string): Promise<FolderEntry[]> {
   return [{ name, path, type, bytes, modified_at: Math.floor(found.mtimeMs / 1000) }];
 }
 
-/** A folder above the roots shows only the ways down to them. A picker starts at `~`, so that always leads to them. */
+/** A picker opens at `~`. Where that leads to no root, it opens at the nearest folder that leads to all. */
+async function startOf(roots: Roots): Promise<string> {
+  const home = await roots.locate('~');
+  if (roots.holds(home) || roots.waysDownFrom(home).length > 0) return home;
+  let above = dirname(roots.folders[0] ?? home);
+  while (!roots.folders.every((root) => isWithin(root, above))) above = dirname(above);
+  return above;
+}
+
+/** A folder above the roots shows only the ways down to them. */
 export async function listFolder({ path, limit, after, before }: HostRequestOf<'list_dir'>, roots: Roots) {
-  const folder = await roots.locate(path);
+  const folder = await (['', '~'].includes(path) ? startOf(roots) : roots.locate(path));
   const ways = roots.holds(folder) ? [] : roots.waysDownFrom(folder);
-  if (ways.length === 0 && !roots.holds(folder) && folder === (await roots.locate('~'))) {
-    const entries = await Promise.all(roots.folders.map((root) => entryOf('', root)));
-    return { path: folder, entries: after ? [] : entries.flat(), has_more: false };
-  }
-  if (ways.length === 0 && !(await statOf(await roots.require(path)))?.isDirectory())
+  if (ways.length === 0 && !(await statOf(await roots.require(folder)))?.isDirectory())
     return { entries: [], error: `${path} is no folder.` };
   const isOnPage = (name: string) => (!after || join(folder, name) > after) && (!before || join(folder, name) < before);
   const names = (ways.length > 0 ? ways : await readdir(folder)).sort().filter(isOnPage);

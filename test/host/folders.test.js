@@ -16,10 +16,10 @@ function given(t) {
   return { env: { HOME: join(top, 'home') }, at: (name) => join(top, name) };
 }
 
-test('a home folder that holds no root lists the roots, and nothing of its own', async (t) => {
+test('a picker that opens at a home folder with no root gets the roots, and nothing else', async (t) => {
   const { env, at } = given(t);
   const roots = await Roots.of([at('data/a'), at('data/b')], env);
-  for (const path of ['~', '', env.HOME])
+  for (const path of ['~', ''])
     assert.deepEqual(
       (await listFolder({ path }, roots)).entries.map((entry) => entry.path),
       roots.folders,

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { launchBrowser, newPage, say, snap } from '../../support/browser.js';
 import { git, hostedWorld, repositoryIn } from '../../support/host.js';
@@ -122,4 +124,18 @@ test("the model schedules a task once it is approved, and the Automation's run i
     /"succeeded"/.test(JSON.stringify(await world.call('GET', `/v1/scheduled-tasks/${id}/runs`))),
   );
   await until(() => world.model.asked('the nightly chores').length === 1);
+});
+
+test('with every root outside the home folder, the picker opens at the roots', async () => {
+  const roots = ['one', 'two'].map((name) => join(world.root, 'data', name));
+  for (const root of roots) mkdirSync(root, { recursive: true });
+  await world.json(['host', '--stop']);
+  world.configure({ roots });
+  await world.json(['host', '--detach']);
+  page = await newPage(browser, 1400, 900);
+  await page.goto(server.url);
+  await landing('workspace-chip').click();
+  await landing('workspace-open-folder').click();
+  await page.getByTestId('workspace-picker-home').click();
+  for (const name of ['one', 'two']) await page.getByTestId(`workspace-picker-entry-${name}`).waitFor();
 });

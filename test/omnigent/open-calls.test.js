@@ -19,6 +19,7 @@ const verdict = (fields) => ({
   ...fields,
 });
 const finished = (call_id) => verdict({ phase: 'tool_result', verdict: 'allow', call_id });
+const result = (call_id) => ({ type: 'tool_result', call_id, tool, status: 'ok', output: '' });
 const denial = verdict({ verdict: 'deny' });
 const ofAgent = { type: 'agent_step', agent_id: 'x', name: 'x', offset: 1, step: call('c') };
 
@@ -41,6 +42,12 @@ for (const [name, clearsAtStart, events, stages] of [
     true,
     [cleared('a'), ofAgent, cleared('c')],
     'running not_started running',
+  ],
+  [
+    'a hook that overtakes the last results is not forgotten',
+    true,
+    [cleared('c'), result('a'), result('b'), call('c')],
+    'running',
   ],
   ['the end of the turn closes all', true, [{ type: 'turn_end', outcome: 'interrupted' }], ''],
 ]) {

@@ -116,14 +116,15 @@ export class OpenCalls {
         return this.close(({ call_id }) => call_id === step.call_id, agent_id);
       case 'turn_end':
       case 'agent_end':
-        return this.close((call) => call.agent_id === agent_id, agent_id);
+        this.close((call) => call.agent_id === agent_id, agent_id);
+        if (step.type === 'turn_end' && this.calls.length === 0) this.signs.clear();
     }
   }
 
   private close(isOver: (call: Call) => boolean, agentId: string | undefined): void {
+    for (const { call_id } of this.calls.filter(isOver)) this.signs.delete(call_id);
     this.calls = this.calls.filter((call) => !isOver(call));
     this.denials = this.denials.filter(({ agent_id }) => agent_id !== agentId);
-    if (this.calls.length === 0) this.signs.clear();
   }
 
   private signsOf({ call_id }: Call): Signs {

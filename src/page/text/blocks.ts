@@ -24,6 +24,19 @@ export function continuesCommand(row: Row, rows: Row[]): boolean {
   return !is_remote && before?.is_remote === true && before.name === name && before.arguments === words;
 }
 
+/** A call that its turn closed as stopped can prove to have run. Its true result then takes the first one's place. */
+export function withLateResults(rows: Row[]): Row[] {
+  const settled: Row[] = [];
+  for (const row of rows) {
+    const isItsCall = ({ item, result }: Row) =>
+      item.call_id === row.item.call_id && result?.call_status === 'cancelled';
+    const at = row.item.type === 'function_call_output' ? settled.findLastIndex(isItsCall) : -1;
+    if (at < 0) settled.push(row);
+    else settled[at] = { item: settled[at]!.item, result: row.item };
+  }
+  return settled;
+}
+
 export const turnsIn = (rows: Row[]) => split(rows, ({ item }) => item.response_id);
 
 /** A block of several rows is a run of finished calls, with the thinking between them. */

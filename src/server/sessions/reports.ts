@@ -54,7 +54,10 @@ function takeSteering(session: Session, { queue, grants, ...underWay }: Steering
     });
   const others = session.pending.filter(({ pending_id }) => !queue.some(({ input_id }) => input_id === pending_id));
   session.grants = grants;
+  const awaitsOthers = String(underWay.awaited_children) !== String(session.underWay.awaited_children);
   session.underWay = underWay;
+  // A child counts as starting while its parent waits for it.
+  if (awaitsOthers) for (const child of session.family().slice(1)) child.announce();
   session.setPending([...others, ...reported]);
 }
 

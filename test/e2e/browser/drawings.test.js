@@ -108,3 +108,16 @@ test("an error's commands are code, and a quoted prompt keeps its backticks", as
   await page.getByLabel('Search all').fill('a');
   await page.getByRole('alert').locator('code', { hasText: 'omni-qwen serve' }).waitFor();
 });
+
+test('a result that comes after its call was closed as stopped takes the place in its row', async (t) => {
+  const result = (call_status, output) => item('function_call_output', { call_id: 'c', call_status, output });
+  const { page, add } = await opened(t, [
+    item('function_call', { name: 'glob', call_id: 'c' }),
+    result('cancelled', ''),
+  ]);
+  await page.locator('.outcome', { hasText: 'Stopped' }).click();
+  await add([result('ok', 'a.txt')]);
+  await page.getByText('a.txt').waitFor();
+  assert.deepEqual(await page.locator('.call .outcome').allInnerTexts(), ['Done']);
+  assert.equal(await page.locator('.call').count(), 1);
+});

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../../wire/api.ts';
 import { LIVE_THINKING, type Conversation } from '../../data/conversation.ts';
 import { useAction } from '../../data/hooks.ts';
 import { store } from '../../data/store.ts';
-import { turnsIn } from '../../text/blocks.ts';
+import { turnsIn, withLateResults } from '../../text/blocks.ts';
 import { isConnected, stateOf } from '../../text/wording.ts';
 import { Problem } from '../parts/text.tsx';
 import { Reply, Thinking } from './messages.tsx';
@@ -20,7 +20,7 @@ export function Transcript({ conversation, session }: { conversation: Conversati
   const { route } = store;
   useEffect(() => loading.run(async () => route.item && view.showItem(route.item)), [route]);
 
-  const turns = turnsIn(rows.slice(view.start, view.end));
+  const turns = turnsIn(withLateResults(rows.slice(view.start, view.end)));
   const isAtEnd = view.end === rows.length;
   const openTurn = session.status === 'running' || !isAtEnd ? turns.at(-1)?.[0]?.item.response_id : undefined;
   return (

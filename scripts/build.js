@@ -79,6 +79,7 @@ await build({
   target: ['chrome116', 'firefox124', 'safari17.4'],
   minify: true,
   entryNames: '[name]',
+  alias: { entities: './src/page/text/markdown/entities.ts' },
   assetNames: '[name]',
   // KaTeX has each font in three formats, and every browser takes the first.
   external: ['*.woff', '*.ttf'],

@@ -72,6 +72,7 @@ test('lines that standard Markdown swallows or renumbers stay', () => {
     '3. a\n7. b',
     '1) a',
     '+ added',
+    'handlers[name](event)',
     '`a\nb`',
     '*a\nb*',
   ])

@@ -11,7 +11,6 @@ const SETTINGS = {
   securityLevel: 'strict',
   suppressErrorRendering: true,
   htmlLabels: false,
-  journey: { textPlacement: 'tspan' },
   fontFamily: 'Arial, sans-serif',
 };
 /** A diagram's own directives cannot change these. */

@@ -11,6 +11,14 @@ function escapedDollar(state: StateInline, isSilent: boolean): boolean {
   return true;
 }
 
+/** `handlers[name](event)` is no link. */
+function indexBracket(state: StateInline, isSilent: boolean): boolean {
+  if (state.src[state.pos] !== '[' || !/[a-z\d\]]/i.test(state.src.charAt(state.pos - 1))) return false;
+  if (!isSilent) state.pending += '[';
+  state.pos += 1;
+  return true;
+}
+
 /** No mark pairs up with one in another line. */
 function parseEachLine({ tokens, md, env, Token }: StateCore): void {
   for (const block of tokens.filter(({ type }) => type === 'inline'))
@@ -59,6 +67,7 @@ export function literal(markdown: MarkdownIt): void {
   markdown.disable(['entity', 'reference', 'lheading', 'autolink']);
   markdown.normalizeLinkText = (address) => address;
   markdown.inline.ruler.at('escape', escapedDollar);
+  markdown.inline.ruler.before('link', 'index_bracket', indexBracket);
   markdown.core.ruler.before('inline', 'keep_marks', keepMarks);
   markdown.core.ruler.at('inline', parseEachLine);
   narrowEmphasis(markdown);

@@ -10,6 +10,7 @@ const page = (title: string, body: unknown) =>
       <!-- With no referrer at all, a form is posted with the origin "null". -->
       <meta name="referrer" content="same-origin" />
       <title>omni-qwen</title>
+      <link rel="icon" href="data:," />
       <style>
         :root {
           color-scheme: light dark;
@@ -43,8 +44,8 @@ const page = (title: string, body: unknown) =>
 /** It waits for a press, since some previewers run scripts. A browser that has the cookie is no previewer, and goes on by itself. */
 export const signInPage = ({ isShared }: Door, hasCookie: boolean) =>
   page(
-    isShared ? 'Pair this device with omni-qwen' : 'Sign in to omni-qwen',
-    html`<p>The link works once, and this browser then stays signed in.</p>
+    isShared ? 'Pair this device' : 'Sign this browser in',
+    html`<p>The link works once, and this browser then stays signed in to omni-qwen.</p>
       <form method="post"><button autofocus>Sign in</button></form>
       ${hasCookie && html`<script type="module" src="/assets/sign-in.js"></script>`}`,
   );

@@ -28,7 +28,8 @@ test('reasoning, notices, errors and unknown items are not history, but a hidden
 
 test('a prompt that was denied or never arrived does not reach the model later', () => {
   const prompt = (turn) => ours({ type: 'user_message', text: `prompt ${turn}`, turn });
-  const denial = (phase, turn) => ours({ type: 'policy_verdict', verdict: 'deny', by: 'policy', phase, turn });
+  const denial = (phase, turn) =>
+    ours({ type: 'policy_verdict', tool: 'edit', verdict: 'deny', by: 'policy', phase, turn });
   const lost = [
     user('lost', { response_id: 'r' }),
     { type: 'error', code: 'runner_failed_to_start', response_id: 'r' },

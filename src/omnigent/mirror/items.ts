@@ -210,6 +210,12 @@ function updateOf(event: JournalEvent, journalId: string): WireEvent | undefined
   }
 }
 
+/** For a stopped call qwen records a text that it does not send, and which says that a killed command completed. */
+function asStopped({ item_data }: Item, note?: CallNote) {
+  const isStopped = item_data.call_status === 'cancelled' && !note?.is_refused;
+  return isStopped && { output: 'It was stopped, and the model got no output from it.' };
+}
+
 /** What stands for a journal event on the server, if anything does. */
 export function wireItemOf(
   event: JournalEvent,
@@ -218,7 +224,9 @@ export function wireItemOf(
   note?: CallNote,
 ): WireEvent | undefined {
   const item = itemOf(event, journalId, sessionId);
-  return item ? addressed(withData(item, note), event, journalId) : updateOf(event, journalId);
+  return item
+    ? addressed(withData(item, { ...note, ...asStopped(item, note) }), event, journalId)
+    : updateOf(event, journalId);
 }
 
 /** Takes the place, and the source id, of an item that the server will not store. */

@@ -14,8 +14,6 @@ import { MAX_SUMMARY_CHARS } from './messages.tsx';
 
 const MAX_UNFOLDED_DIFF_LINES = 24;
 const UNREPORTED = { stage: 'unknown', decided_by: '' } as const;
-/** qwen records a text for a stopped call which it does not send, and which says that a killed command completed. */
-const STOPPED = 'It was stopped, and the model got no output from it.';
 
 interface Props {
   row: Row;
@@ -55,7 +53,7 @@ export function ToolCall({ row: { item, result }, session, isLive, steps }: Prop
         ) : (
           <Diff lines={diff} />
         ))}
-      {result && !isApplied && <Output text={outcome === 'stopped' ? STOPPED : result.output || '(no output)'} />}
+      {result && !isApplied && <Output text={result.output || '(no output)'} />}
       {mayBeRunning && !steps && !isSubAgent(session) && (
         <p class="hint">
           <a href={hrefOf({ id: session.id, view: 'terminal' })}>Watch it in the terminal</a>

@@ -112,7 +112,7 @@ function promptItem(event: EventOf<'user_message'>): Item {
 function itemOf(event: JournalEvent, journalId: string, sessionId: string): Item | undefined {
   switch (event.type) {
     case 'user_message':
-      if (event.origin === 'qwen') return notice('automatic_prompt', 'qwen went on by itself', event.text);
+      if (event.origin === 'qwen') return notice(NOTICE_CODES.automaticPrompt, 'qwen went on by itself', event.text);
       return promptItem(event);
     case 'assistant_message':
       return { ...stepItem(event, event.interrupted), message_id: previewId(journalId, event.preview) };
@@ -136,9 +136,10 @@ function itemOf(event: JournalEvent, journalId: string, sessionId: string): Item
     }
     case 'command': {
       const [, name = '', words = ''] = /^\/?(\S*)\s*(.*)$/s.exec(event.text.trim()) ?? [];
+      const [output, is_remote] = [fit(event.output) || undefined, event.input_id ? true : undefined];
       return {
         item_type: 'slash_command',
-        item_data: { agent, kind: 'command', name, arguments: words, output: fit(event.output) || undefined },
+        item_data: { agent, kind: 'command', name, arguments: words, output, is_remote },
       };
     }
     case 'input_withdrawn':
@@ -209,6 +210,12 @@ function updateOf(event: JournalEvent, journalId: string): WireEvent | undefined
   }
 }
 
+/** For a stopped call qwen records a text that it does not send, and which says that a killed command completed. */
+function asStopped({ item_data }: Item, note?: CallNote) {
+  const isStopped = item_data.call_status === 'cancelled' && !note?.is_refused;
+  return isStopped && { output: 'It was stopped, and the model got no output from it.' };
+}
+
 /** What stands for a journal event on the server, if anything does. */
 export function wireItemOf(
   event: JournalEvent,
@@ -217,7 +224,9 @@ export function wireItemOf(
   note?: CallNote,
 ): WireEvent | undefined {
   const item = itemOf(event, journalId, sessionId);
-  return item ? addressed(withData(item, note), event, journalId) : updateOf(event, journalId);
+  return item
+    ? addressed(withData(item, { ...note, ...asStopped(item, note) }), event, journalId)
+    : updateOf(event, journalId);
 }
 
 /** Takes the place, and the source id, of an item that the server will not store. */

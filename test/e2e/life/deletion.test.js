@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { launchBrowser, newPage, snap } from '../../support/browser.js';
+import { launchBrowser, newPage, signIn, snap } from '../../support/browser.js';
 import { git, hostedWorld, repositoryIn } from '../../support/host.js';
 import { until } from '../../support/wait.js';
 import { writeFile } from '../../support/world.js';
@@ -59,6 +59,6 @@ test('the page names what git cannot bring back, and deletes it only after a yes
 async function signedInPage(browser) {
   const page = await newPage(browser, 390, 760);
   const { ticket } = await world.call('POST', '/auth/ticket');
-  await page.goto(`${world.server.url}/c/${source.id}?t=${ticket}`);
+  await signIn(page, `${world.server.url}/c/${source.id}?t=${ticket}`);
   return page;
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type * as z from 'zod';
 import { stateRoot, type Env } from '../base/environment.ts';
 import { Failure, hasCode } from '../base/failure.ts';
@@ -79,7 +79,8 @@ export class Bridge {
 
   /** The folder goes at once, so that no reader finds a part of it and no writer adds to it. */
   remove(): void {
-    const doomed = join(dirname(this.dir), `../removed-${process.pid}`);
+    const doomed = join(dirname(this.dir), `../removed-${basename(this.dir)}`);
+    rmSync(doomed, { recursive: true, force: true, maxRetries: 3 });
     try {
       renameSync(this.dir, doomed);
     } catch (error) {

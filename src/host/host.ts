@@ -31,9 +31,8 @@ async function denyOtherHarnesses(client: Client, link: Link<HostFrame>): Promis
  * `isGiven` says that the user started this process from a shell, so that `env` is meant for new sessions.
  */
 export async function openHost(files: HostFiles, env: Env, isGiven: boolean): Promise<{ close(): Promise<void> }> {
-  const entrusted = new Map<string, Env>();
   await createLifeline(files.inbox, env);
-  readInbox(files, (id, own) => entrusted.set(id, own));
+  const entrusted = readInbox(files);
   const record = required(files.record);
   const client = clientFor(record, env);
   let current: Link<HostFrame> | undefined;

@@ -10,6 +10,9 @@ import { withLock } from '../base/lock.ts';
 import { isHeld } from '../base/process/lifeline.ts';
 import type { HostFiles } from '../bridge/host-files.ts';
 
+/** The oldest go first. */
+const MAX_HELD = 1000;
+
 const Entrusted = z.object({ id: z.string(), env: z.record(z.string(), z.string()) });
 
 /** Does nothing while no host runs. */
@@ -23,10 +26,16 @@ export async function entrust({ inbox }: HostFiles, entry: { id: string; env: En
   });
 }
 
-export function readInbox({ inbox }: HostFiles, take: (id: string, env: Env) => void): void {
+/** The environments by session id. It fills as they come. */
+export function readInbox({ inbox }: HostFiles): Map<string, Env> {
+  const entrusted = new Map<string, Env>();
   const input = new Socket({ fd: openSync(inbox, constants.O_RDWR | constants.O_NONBLOCK), writable: false }).unref();
   createInterface({ input }).on('line', (line) => {
     const entry = parseJson(Entrusted, line, { jitless: true });
-    if (entry) take(entry.id, entry.env);
+    if (!entry) return;
+    entrusted.delete(entry.id);
+    entrusted.set(entry.id, entry.env);
+    for (const id of [...entrusted.keys()].slice(0, -MAX_HELD)) entrusted.delete(id);
   });
+  return entrusted;
 }

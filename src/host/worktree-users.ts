@@ -1,6 +1,6 @@
 import type { Env } from '../base/environment.ts';
 import { isWithin } from '../base/paths.ts';
-import { Bridge } from '../bridge/bridge.ts';
+import { Bridge, required } from '../bridge/bridge.ts';
 import { profileOf } from '../lifecycle/profile.ts';
 import { viewOf } from '../lifecycle/view.ts';
 import { absenceIn } from '../omnigent/sessions/absence.ts';
@@ -12,10 +12,13 @@ import { RemoteSession } from '../omnigent/sessions/remote.ts';
  * server made it are left out: a request does not say which of them is being deleted, and the server counts them itself.
  */
 export async function usersOf(path: string, branch: string | null, client: Client, env: Env): Promise<string[]> {
+  const within = Bridge.list(env).filter((one) => one.session.read() && isWithin(profileOf(one, env).workspace, path));
+  const ids = within.map(({ session }) => session.read()?.id);
   const titles = [];
-  for (const bridge of Bridge.list(env)) {
-    const stored = bridge.session.read();
-    if (!stored || !isWithin(profileOf(bridge, env).workspace, path)) continue;
+  for (const bridge of within) {
+    const stored = required(bridge.session);
+    // A child and a side chat go with their source.
+    if (ids.includes(stored.parent?.id ?? stored.side_chat_of ?? '')) continue;
     const isServers =
       stored.server === client.server &&
       (await new RemoteSession(client, stored.id)

@@ -7,6 +7,7 @@ import { after, before, test } from 'node:test';
 import { redPicture } from '../../support/attachments.js';
 import { hostedWorld } from '../../support/host.js';
 import { calls, MODEL, shell } from '../../support/model.js';
+import { IS_MAIN } from '../../support/qwens.js';
 import { until } from '../../support/wait.js';
 import { QWEN_SETTINGS, readFile, writeFile } from '../../support/world.js';
 import { attachmentFolders, historyAt, tracesOf, wakeAndAsk, withFile } from './support.js';
@@ -30,6 +31,7 @@ before(async () => {
 });
 after(() => world.close());
 
+const lastFolder = () => world.folder(IS_MAIN ? 'there' : 'shop');
 const factsOf = async ({ id }) => {
   const { approval_mode, model, policy, workspace } = await world.json(['status', id]);
   return { approval_mode, model, policy, workspace };
@@ -73,10 +75,9 @@ test("a switch of the model leaves the user's settings alone", async () => {
 });
 
 test('a qwen that restarts itself keeps its folder, its history, its mode and its model', async () => {
-  const there = world.folder('there');
-  // The space closes qwen's completions, which would take the Enter.
-  await source.tui.submit(`/cd ${there} `);
-  await until(() => source.journal('recording_moved').length > 0);
+  // 0.24.4 refuses every /cd, as if it were busy. The space closes the completions, which would take the Enter.
+  if (IS_MAIN) await source.tui.submit(`/cd ${lastFolder()} `);
+  await until(() => !IS_MAIN || source.journal('recording_moved').length > 0);
   await world.json(['mode', source.id, 'auto-edit']);
   const { qwen_pid } = source.journal('chat').at(-1);
   process.kill(qwen_pid, 'SIGUSR2');
@@ -87,12 +88,12 @@ test('a qwen that restarts itself keeps its folder, its history, its mode and it
   assert.equal((await source.status()).approval_mode, 'auto-edit');
 });
 
-const IN_PLAN = () => ({ approval_mode: 'plan', model: OTHER, policy: 'ask', workspace: world.folder('there') });
+const IN_PLAN = () => ({ approval_mode: 'plan', model: OTHER, policy: 'ask', workspace: lastFolder() });
 
 test('a session that began in YOLO and was switched to plan wakes in plan, with its model', async () => {
   await world.json(['mode', source.id, 'plan']);
   await source.stop();
-  const precious = writeFile(join(world.folder('there'), 'precious'), 'Keep.');
+  const precious = writeFile(join(lastFolder(), 'precious'), 'Keep.');
   const word = world.model.script(calls(shell(`rm ${precious}`)));
   source = await wakeAndAsk(world, source.id, word);
   assert.ok(existsSync(precious));

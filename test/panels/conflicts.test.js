@@ -40,3 +40,17 @@ test('saving what is on disk already is no conflict', async (context) => {
   assert.equal((await save('d/a.txt', 'one\ntwo\nfrom disk\n')).status, 200);
   assert.equal(texts().length, 1);
 });
+
+test('of two pages that save one file, neither loses its edit, and one page that types on makes no copy', async (context) => {
+  const { save, get, at, notices } = workspaceFor(context, { 'd/a.txt': 'one\ntwo\nthree\n' });
+  await get('filesystem/d/a.txt');
+  for (const line of ['teh\n', 'the\n', '', 'the first\n']) await save('d/a.txt', `one\n${line}two\nthree\n`);
+  assert.deepEqual(notices, []);
+
+  await get('filesystem/d/a.txt');
+  for (const line of ['the sec', 'the second']) await save('d/a.txt', `one\ntwo\nthree\n${line}\n`);
+  assert.deepEqual(
+    [notices.length, readFile(at(notices[0].title.split(' ').at(-1))), readFile(at('d/a.txt'))],
+    [1, 'one\nthe first\ntwo\nthree\n', 'one\ntwo\nthree\nthe second\n'],
+  );
+});

@@ -23,6 +23,8 @@ function widestMode({ widest_mode, env }: Pick<HostSetting, 'widest_mode' | 'env
   return widest_mode ?? OwnMode.safeParse(settings).data?.tools.approvalMode ?? QWENS_DEFAULT;
 }
 
+export const modesOf = (setting: HostSetting) => APPROVAL_MODES.filter((mode) => !isWider(mode, widestMode(setting)));
+
 /** qwen's options for a session that the web starts. The server chooses a model and an approval mode, and nothing else. */
 export function launchArgsOf(
   { model_override, terminal_launch_args: args }: Pick<Snapshot, 'model_override' | 'terminal_launch_args'>,

@@ -48,6 +48,8 @@ async function perform(request: HostRequest, parts: Parts): Promise<object> {
         session_id: request.session_id,
         agent_id: request.agent_id,
       };
+    case 'host.modes':
+      return { approval_modes: (await import('./launch-args.ts')).modesOf(setting) };
     case 'host.fs_request':
       return (await import('./stopped-files.ts')).answerFileRequest(request, setting);
   }

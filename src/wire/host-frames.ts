@@ -30,6 +30,8 @@ export const HostRequest = z.discriminatedUnion('kind', [
   request('runner_status', { runner_id: z.string() }),
   request('stop_runner', { runner_id: z.string() }),
   request('skills', { path, session_id: optionalText, agent_id: optionalText }),
+  // Ours alone: the approval modes in which the host starts a session.
+  request('modes', {}),
   request('fs_request', {
     op: z.string(),
     workspace: path,

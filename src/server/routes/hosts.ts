@@ -17,7 +17,14 @@ export function hostRoutes(sessions: Sessions): Hono {
   const app = new Hono();
   const { hosts } = sessions;
 
-  app.get('/hosts', async (context) => context.json({ hosts: await hosts.list() }));
+  // `approval_modes` is ours alone. A host that cannot tell them says why when it is asked to start a session.
+  app.get('/hosts', async (context) => {
+    const withModes = async <Host extends { host_id: string }>(host: Host) => {
+      const reply = await hosts.ask(host.host_id, { kind: 'host.modes' }).catch(() => undefined);
+      return { ...host, approval_modes: reply?.approval_modes };
+    };
+    return context.json({ hosts: await Promise.all((await hosts.list()).map(withModes)) });
+  });
 
   app.on('GET', ['/hosts/:id/filesystem', '/hosts/:id/filesystem/:path{.*}'], async (context) => {
     const named = context.req.param('path');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Surroundings } from '../base/environment.ts';
 import { qwenHome } from './history/folders.ts';
 
-/** The commands of qwen 0.24.4. */
+/** The commands of qwen 0.24.4, but for `rewind`, which it ignores unless it is typed at the terminal. */
 const OWN = {
   advisor: 'Get a second opinion',
   agents: 'Manage sub-agents',
@@ -54,7 +54,6 @@ const OWN = {
   remember: 'Add something to the memory',
   rename: 'Give the chat a title',
   resume: 'Go on with an earlier chat',
-  rewind: 'Go back to an earlier turn',
   settings: 'Open the settings',
   skills: 'List skills',
   stats: 'Show usage figures',

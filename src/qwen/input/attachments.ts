@@ -31,6 +31,9 @@ const isPicture = (attachment: Attachment) => attachment.isImage && !isDrawing(a
 const isText = (attachment: Attachment) =>
   !isPicture(attachment) && !/^data:(application\/pdf|audio\/|video\/)/.test(attachment.dataUrl);
 
+/** Text has zero bytes only in UTF-16, which starts with a byte order mark. */
+const isBinary = (bytes: Uint8Array) => bytes.includes(0) && !['255,254', '254,255'].includes(bytes.slice(0, 2).join());
+
 /** Saves a message's attachments outside the workspace, and returns the text that makes qwen read them. */
 export async function saveAttachments(
   ledger: Ledger,
@@ -71,6 +74,8 @@ async function contentOf(attachment: Attachment): Promise<Uint8Array> {
     throw new Failure('limit', `${name} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB.`, 'Put it in the workspace.');
   // qwen 0.24.4 would give the model an error in its place, and tell only the terminal.
   if (isText(attachment) && !isUtf8(bytes))
-    throw new Failure('usage', `${name} is not UTF-8 text.`, 'Save it as UTF-8 and attach it again.');
+    throw isBinary(bytes)
+      ? new Failure('usage', `qwen cannot read ${name} as an attachment.`, 'Put it in the workspace, and name it.')
+      : new Failure('usage', `${name} is not UTF-8 text.`, 'Save it as UTF-8 and attach it again.');
   return bytes;
 }

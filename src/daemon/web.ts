@@ -10,7 +10,7 @@ import type { Command } from '../core/commands.ts';
 import type { SessionEvent } from '../core/events.ts';
 import { approvalsForCards } from '../core/consent/asks.ts';
 import { choicesFor, formOf } from '../core/consent/forms.ts';
-import { wordsFor } from '../core/consent/grants.ts';
+import { wordsOnCard } from '../core/consent/grants.ts';
 import type { FileSession } from '../panels/files/session.ts';
 import type { Tmux } from '../tmux/tmux.ts';
 import type { TerminalPanel } from '../wire/terminal.ts';
@@ -59,7 +59,7 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
       const offer = commands.answers.offerFor(approval);
       const { kind, summary, detail } = describeCall(tool, input, folder());
       const reason = state.asks.find((ask) => ask.check_id === check_id)?.reason;
-      return { kind, summary: reason ? `${summary}. ${reason}` : summary, detail, always: offer && wordsFor(offer) };
+      return { kind, summary: reason ? `${summary}. ${reason}` : summary, detail, always: offer && wordsOnCard(offer) };
     },
     answered(approval, { action, content, scope, reason }) {
       const form = formOf(approval);
@@ -92,6 +92,7 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
     sideChats: new SideChats(ledger.bridge, remote),
     isRunning: () => state.turn !== null,
     perform: (command) => commands.perform({ ...command, origin: 'web' }),
+    hasTaken: (inputId) => state.recentInputs.includes(inputId),
     async message(message) {
       const isRepeat = state.recentInputs.includes(message.id);
       const refusal = await messages.send(message);

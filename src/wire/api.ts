@@ -11,6 +11,10 @@ export const HARNESS = 'qwen-native';
 /** The approval mode travels as a label, since Omnigent has no event for qwen's. */
 export const MODE_LABEL = 'omni-qwen.approval-mode';
 export const MAX_BODY_BYTES = 10 * 1024 * 1024;
+export const MAX_ATTACHMENTS = 10;
+export const MAX_ATTACHMENT_BYTES = 20 * 1024 * 1024;
+/** All of one message's. In base64 they must fit a frame of the tunnel, which may have 100 MiB. */
+export const MAX_ATTACHED_BYTES = 3 * MAX_ATTACHMENT_BYTES;
 export const MAX_EVENTS_PER_POST = 100;
 export const MAX_TITLE_LENGTH = 200;
 export const MAX_TODOS = 100;
@@ -104,6 +108,16 @@ export type SentSnapshot = z.input<typeof Snapshot>;
 export const WireEvent = z.object({ type: z.string(), data: z._default(z.record(z.string(), z.unknown()), {}) });
 export type WireEvent = z.infer<typeof WireEvent>;
 export const Acknowledgement = z.object({ queued: z.optional(z.boolean()) });
+
+/** The codes of the built-in server's refusals that a sender acts on. */
+export const REFUSALS = {
+  /** The message that was to be taken back has not reached qwen, and never will. */
+  notSent: 'not_sent',
+  /** No such card is open. After a restart of the server, its runner may yet put it up again. */
+  noCard: 'no_card',
+  /** The request may be made again in a moment. */
+  reconnecting: 'runner_reconnecting',
+} as const;
 
 /** The explanation in a refusal, in any of the forms that Omnigent gives it. */
 export const ErrorBody = z.pipe(

@@ -28,6 +28,8 @@ export const CardRequest = z.object({
   call_summary: z.optional(z.string()),
   /** What "Always allow" would cover, where it is offered. */
   always: z.optional(z.string()),
+  /** The approval mode that a yes switches to. */
+  next_mode: z.optional(z.string()),
   ask_user_question: z.catch(z.optional(z.object({ questions: z.array(Question) })), undefined),
 });
 export type CardRequest = z.infer<typeof CardRequest>;

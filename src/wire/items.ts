@@ -21,7 +21,7 @@ export const Item = z.object({
   ...{ code: text, level: text, title: text, message: text },
   ...{ summary: text, last_item_id: text },
   // Omnigent drops the rest. They tell of a prompt, and of how a call went.
-  ...{ origin: text, attachments: list(z.string()) },
+  ...{ input_id: text, origin: text, attachments: list(z.string()) },
   ...{ call_status: text, decided_by: text, is_refused: flag, duration_ms: count, diff: text },
 });
 export type Item = z.infer<typeof Item>;

@@ -19,6 +19,8 @@ export const RunnerEvent = z.object({
   content: z.catch(z.optional(z.array(ContentBlock)), undefined),
   pending_id: optionalText,
   stable_id: optionalText,
+  /** False from the built-in server, which needs no second echo of a message that it sends again. */
+  needs_echo: z.catch(z.optional(z.boolean()), undefined),
   delivery: z.catch(z.optional(z.enum(['queue', 'now'])), undefined),
   grant_id: optionalText,
   elicitation_id: optionalText,

@@ -220,7 +220,7 @@ describe('approvals', () => {
       await tui.sees('Yes, allow once');
       await tui.press(key);
       await web.awaitCards(0);
-      await web.answer(card, allowed ? 'cancel' : 'accept');
+      await web.answer(card, allowed ? 'cancel' : 'accept').catch(({ status }) => assert.equal(status, 409));
       assert.deepEqual(verdictsOf(await session.turnOver(word)), [[allowed, 'terminal']]);
       assert.equal(world.runsOf(`key-${key}`), Number(allowed));
       assert.ok((await web.lines(word)).includes('result'));

@@ -19,7 +19,8 @@ export function verdictEvents(
   // Leave to ask a question is not yet an answer to it.
   const answers = request && !(allowed && request.tool === 'ask_user_question');
   return [
-    { type: 'policy_verdict', ...named, ...judgement },
+    // The question has the policy's reason, and a decline has the person's.
+    { type: 'policy_verdict', ...named, ...judgement, reason: judgement.objection ?? judgement.reason },
     ...(answers
       ? answerApproval(state, request.approval_id, { allowed, by: judgement.by, reason: judgement.objection })
       : []),

@@ -14,5 +14,9 @@ export function wordsFor(cover: Cover): string {
   return cover.kind === 'edits' ? `all edits of files inside ${cover.folder}` : `every call of ${cover.tool}`;
 }
 
+/** The same for a card, which shows the command already. */
+export const wordsOnCard = (cover: Cover) =>
+  cover.kind === 'command' ? `this command, word for word, in ${cover.folder}` : wordsFor(cover);
+
 export const listGrants = ({ grants }: SessionState) =>
   grants.map((grant) => ({ ...grant, description: wordsFor(grant.covers) }));

@@ -9,6 +9,8 @@ import type { RemoteSession } from '../sessions/remote.ts';
 import { MAX_ITEM_CHARS } from './items.ts';
 
 const MAX_PREVIEW_CHARS = 50_000;
+/** A remote yes is a yes for once, which qwen takes as the choice to approve each edit. */
+const MODE_AFTER_PLAN = 'default';
 /** The reply is empty when the card was cleared or timed out. */
 const VerdictOrNone = z.nullable(Verdict);
 
@@ -98,6 +100,7 @@ export class Cards {
       elicitation_id: this.cardId(approval.approval_id),
       ...callCardOf(call, approval.agent_id),
       always,
+      next_mode: call.kind === 'plan' ? MODE_AFTER_PLAN : undefined,
       agent: 'qwen',
       policy_name: 'qwen_native_permission',
       operation_type: approval.tool,

@@ -26,6 +26,8 @@ export interface WebMessage {
 export interface WebActions {
   isRunning(): boolean;
   sideChats: { has(id: string): Promise<boolean>; perform(id: string, command: Command): Promise<CommandResult> };
+  /** Whether a message with this id was queued, also one that has run since. */
+  hasTaken(inputId: string): boolean;
   /** Resolves to why the message was refused, if it was. */
   message(message: WebMessage): Promise<string | undefined>;
   perform(command: Command): Promise<CommandResult>;
@@ -142,6 +144,7 @@ export class Runner {
     switch (event.type) {
       case 'message': {
         const id = event.pending_id ?? event.stable_id ?? randomUUID();
+        if (event.needs_echo === false && this.actions.hasTaken(id)) return { status: 202, body: {} };
         // Omnigent's page holds a message until the turn is over, unless the person says "Send now", and marks that
         // in no way. Only its messages have a stable id.
         const delivery = event.delivery ?? (event.stable_id ? 'now' : 'queue');
@@ -158,6 +161,7 @@ export class Runner {
       case 'send_now':
         return this.perform({ type: 'hasten', input_id: event.pending_id ?? '' }, NOT_WAITING);
       case 'cancel_input':
+        if (!this.actions.hasTaken(event.pending_id ?? '')) return refusal(410, 'unknown_input', NOT_WAITING);
         return this.perform({ type: 'cancel', input_id: event.pending_id ?? '' }, NOT_WAITING);
       case 'revoke_grant':
         return this.perform({ type: 'revoke', grant_id: event.grant_id ?? '' }, 'There is no such grant.');

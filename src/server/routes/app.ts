@@ -1,12 +1,12 @@
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { $ZodError, prettifyError } from 'zod/v4/core';
 import { messageOf } from '../../base/failure.ts';
-import { API_VERSION, MAX_BODY_BYTES } from '../../wire/api.ts';
+import { API_VERSION } from '../../wire/api.ts';
 import type { Door } from '../access/door.ts';
 import { isPageRoute, notForPages } from '../access/page-routes.ts';
 import type { Assets } from './assets.ts';
+import { limitBody } from './body.ts';
 import { wrongAddressPage } from './refusal-pages.ts';
 import { sessionRoutes } from './sessions.ts';
 import { cardRoutes } from './cards.ts';
@@ -69,12 +69,7 @@ export function createApp(door: Door, { sessions, assets, rulesPath }: Site, mor
       return refuse(new Refusal(401, 'unauthorized', 'This needs a sign-in by the user who runs the server.'));
     return door.isShared && !isPageRoute(req.method, req.path) ? refuse(notForPages()) : next();
   });
-  app.use(
-    bodyLimit({
-      maxSize: MAX_BODY_BYTES,
-      onError: () => refuse(new Refusal(413, 'too_large', 'A body may have 10 MiB.')),
-    }),
-  );
+  app.use(limitBody);
   app.get('/api/version', (context) => context.json({ version: API_VERSION }));
   app.route('/', more);
   app.route('/v1', sessionRoutes(sessions, rulesPath, door.isShared));

@@ -12,7 +12,7 @@ export function cardRoutes(sessions: Sessions, rulesPath: string): Hono {
   const askerOf = (context: Context) =>
     sessionOf(context)
       .family()
-      .find(({ cards }) => cards.whole(context.req.param('card') ?? '')) ?? sessionOf(context);
+      .find(({ cards }) => cards.knows(context.req.param('card') ?? '')) ?? sessionOf(context);
 
   app.post('/sessions/:id/hooks/native-permission-request', async (context) => {
     const { elicitation_id, ...card } = await bodyOf(context, CardRequest);
@@ -33,7 +33,7 @@ export function cardRoutes(sessions: Sessions, rulesPath: string): Hono {
 
   app.post('/sessions/:id/elicitations/:card/resolve', async (context) => {
     const verdict = await bodyOf(context, Verdict);
-    askerOf(context).cards.answer(context.req.param('card'), verdict);
+    askerOf(context).cards.resolve(context.req.param('card'), verdict);
     return context.json({ queued: false }, 202);
   });
 

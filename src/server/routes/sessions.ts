@@ -7,6 +7,7 @@ import { bodyOf } from './body.ts';
 import { addChild, SUB_AGENT_START, subAgentOf, tellParent } from '../sessions/children.ts';
 import { applyControl, isControl } from '../sessions/controls.ts';
 import { liveStream } from './live.ts';
+import { StableStart, startOnce } from './start-once.ts';
 import { applyReport } from '../sessions/reports.ts';
 import { Refusal } from '../refusal.ts';
 import type { Sessions } from '../sessions/registry.ts';
@@ -21,6 +22,7 @@ const Title = z.string().refine((title) => [...title].length <= MAX_TITLE_LENGTH
 const Creation = z.object({ workspace: z.string().optional(), title: Title.optional() });
 const Start = Creation.extend({
   ...Placement.shape,
+  ...StableStart.shape,
   host_id: z.string().nullish(),
   parent_session_id: z.string().optional(),
   labels: z.record(z.string(), z.string()).optional(),
@@ -57,15 +59,16 @@ export function sessionRoutes(sessions: Sessions, rulesPath: string, isPageOnly 
 
   app.get('/agents', (context) => context.json({ data: [{ id: AGENT_NAME, name: AGENT_NAME, harness: HARNESS }] }));
 
-  app.post('/sessions', async (context) => {
+  app.post('/sessions', startOnce(sessions), async (context) => {
     const start = await bodyOf(context, Start);
     if (start.parent_session_id)
       return context.json(
         addChild(sessions, sessions.get(start.parent_session_id), newId(), { title: start.title ?? '' }).snapshot(),
         201,
       );
-    if (!start.host_id) return context.json(sessions.ensure(newId(), start).snapshot(), 201);
-    const session = sessions.ensure(newId(), { ...start, ...(await place(sessions.hosts, start.host_id, start)) });
+    const id = start.stable_id ?? newId();
+    if (!start.host_id) return context.json(sessions.ensure(id, start).snapshot(), 201);
+    const session = sessions.ensure(id, { ...start, ...(await place(sessions.hosts, start.host_id, start)) });
     await sessions.launches.wake(session).catch(async (error: unknown) => {
       await Promise.allSettled([sessions.delete(session), removeWorktree(sessions.hosts, session.fields)]);
       throw error;

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import { REFUSALS } from '../../wire/api.ts';
 import type { Card, Verdict } from '../../wire/cards.ts';
+import { Refusal } from '../refusal.ts';
 
 /** A runner that lost its connection comes back for its card, or for the answer that it missed. */
 const CARD_GRACE_MS = 30_000;
@@ -30,6 +33,10 @@ export class CardTable {
     return this.open.get(id)?.params;
   }
 
+  knows(id: string): boolean {
+    return this.open.has(id) || this.answers.has(id);
+  }
+
   /** Shows a card, and waits for its answer until the asker goes away. */
   ask(id: string, params: CardParams, signal: AbortSignal): Promise<Outcome> {
     if (this.answers.has(id) || signal.aborted) return Promise.resolve(this.answers.get(id) ?? null);
@@ -47,9 +54,17 @@ export class CardTable {
     });
   }
 
-  /** The first answer wins. A person can answer only a card that is showing. */
+  /** Takes a person's answer to a card that is showing. The same answer again changes nothing, and another is refused. */
+  resolve(id: string, verdict: Verdict): void {
+    if (!this.knows(id)) throw new Refusal(404, REFUSALS.noCard, 'That card is no longer open.');
+    this.answer(id, verdict);
+    if (!isDeepStrictEqual(this.answers.get(id), verdict))
+      throw new Refusal(409, 'conflict', 'That card had been answered or withdrawn already.');
+  }
+
+  /** The first answer wins. */
   answer(id: string, outcome: Outcome): void {
-    if (this.answers.has(id) || (outcome && !this.open.has(id))) return;
+    if (this.answers.has(id)) return;
     this.answers.set(id, outcome);
     setTimeout(() => this.answers.delete(id), ANSWER_KEPT_MS).unref();
     for (const waiter of this.open.get(id)?.waiters ?? []) waiter(outcome);

@@ -25,5 +25,5 @@ export async function applyControl(session: Session, { type, data }: WireEvent, 
   if (type === 'stop_session') return parts.launches.stop(session).then(() => ({}));
   if (type === 'message') return sendMessage(session, data, parts);
   const event = { ...CONTROLS[type]?.parse(data), type };
-  return (type === 'cancel_input' && takeBack(session, event.pending_id ?? '')) || forward(session, event);
+  return type === 'cancel_input' ? takeBack(session, event.pending_id ?? '') : forward(session, event);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/files.ts';
-import { ErrorBody } from '../../wire/api.ts';
+import { ErrorBody, REFUSALS } from '../../wire/api.ts';
 import type { RunnerEvent } from '../../wire/runner-events.ts';
 import { Refusal } from '../refusal.ts';
 import type { Session } from './session.ts';
@@ -16,8 +16,8 @@ export async function forward(session: Session, event: RunnerEvent): Promise<obj
   if (!reply) throw offline(session, 'qwen is not connected.');
   if (reply.status >= 300)
     throw new Refusal(
-      reply.status === 409 ? 409 : 502,
-      'runner_refused',
+      [409, 410].includes(reply.status) ? 409 : 502,
+      reply.status === 410 ? REFUSALS.notSent : 'runner_refused',
       parseJson(ErrorBody, reply.body.toString()) ?? 'qwen refused it.',
     );
   return parseJson(Done, reply.body.toString()) ?? {};

@@ -7,10 +7,7 @@ import { epochSeconds, newId } from '../store/store.ts';
 
 const squeezed = (text: string) => text.replaceAll(/\s/g, '');
 
-/**
- * The waiting message that an item settles. A message that was sent twice is echoed the second
- * time without an id, so the sender's own words count too, as they do in Omnigent.
- */
+/** The waiting message that an item settles. A daemon of 0.1.0 names none, so the sender's own words count too. */
 function settledBy(item: Item, inputId: string | undefined, pending: PendingInput[]): PendingInput | undefined {
   if (inputId) return pending.find(({ pending_id }) => pending_id === inputId);
   const prompt = item.role === 'user' ? textOf(item.content) : '';
@@ -26,6 +23,7 @@ export function addItem(session: Session, report: ItemReport): void {
     id: newId(),
     type,
     response_id,
+    input_id,
     stream_message_id: message_id,
     created_at: epochSeconds(),
   };

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../base/failure.ts';
+import { REFUSALS } from '../../wire/api.ts';
+import { NOTICE_CODES } from '../../wire/items.ts';
 import { Refusal } from '../refusal.ts';
 import { newId } from '../store/store.ts';
 import { forward, offline } from './forward.ts';
@@ -18,6 +20,10 @@ const Message = z.object({
   delivery: z.enum(['queue', 'now']).default('queue'),
 });
 
+type Message = z.infer<typeof Message>;
+
+const CANCELLED = { cancelled: true };
+
 export interface MessageParts {
   rulesPath: string;
   launches: Launches;
@@ -28,50 +34,78 @@ async function requireLeave(session: Session, text: string, id: string, rulesPat
     _omnigent_elicitation_id: id,
     event: { type: 'PHASE_REQUEST', data: { text } },
   });
-  const { result, reason } = await evaluate(session, rulesPath, request, signal);
+  const { result, reason, objection } = await evaluate(session, rulesPath, request, signal);
   if (signal.aborted) session.cards.answer(id, null);
-  else if (result !== 'POLICY_ACTION_ALLOW') throw new Refusal(403, 'policy_denied', `Denied by policy: ${reason}`);
+  else if (result !== 'POLICY_ACTION_ALLOW')
+    throw new Refusal(403, 'policy_denied', objection ? `Declined: ${objection}` : `Denied by policy: ${reason}`);
 }
 
-/** Has a message judged, wakes its session if need be, and hands it over. That goes on if its sender leaves. */
-export async function sendMessage(
-  session: Session,
-  data: unknown,
-  { rulesPath, launches }: MessageParts,
-): Promise<object> {
-  const { content, stable_id, delivery } = Message.parse(data);
+/**
+ * Has a message judged, wakes its session if need be, and hands it over. That goes on if its sender leaves.
+ * It is done once for each `stable_id`: the transcript, the list of waiting messages and the runner know their own.
+ */
+export async function sendMessage(session: Session, data: unknown, parts: MessageParts): Promise<object> {
+  const message = Message.parse(data);
   if (session.fields.labels['omnigent.closed'])
     throw new Refusal(409, 'closed', "A sub-agent's page is only for reading.");
+  const id = `pending_${message.stable_id}`;
+  return session.receipts.once(id, async () =>
+    waiting(session, id) || session.store.itemOfInput(session.id, id) ? {} : handOver(session, id, message, parts),
+  );
+}
+
+const waiting = (session: Session, id: string) => session.pending.find(({ pending_id }) => pending_id === id);
+const unlist = (session: Session, id: string) =>
+  session.setPending(session.pending.filter(({ pending_id }) => pending_id !== id));
+
+async function handOver(
+  session: Session,
+  pending_id: string,
+  { content, delivery }: Message,
+  { rulesPath, launches }: MessageParts,
+): Promise<object> {
   const text = content.flatMap((block) => ('text' in block ? block.text : [])).join('\n\n');
-  const pending_id = `pending_${stable_id}`;
-  const others = () => session.pending.filter((input) => input.pending_id !== pending_id);
+  const filenames = content.flatMap((block) => ('filename' in block ? block.filename : []));
   const holding = new AbortController();
-  // A second try takes the first one's place.
-  session.heldInputs.get(pending_id)?.abort();
   session.heldInputs.set(pending_id, holding);
-  session.setPending([...others(), { pending_id, text, delivery, origin: 'web' }]);
+  session.setPending([...session.pending, { pending_id, text, filenames, delivery, origin: 'web' }]);
   try {
     await requireLeave(session, text, `elicit_evaluate_${newId()}`, rulesPath, holding.signal);
     if (!holding.signal.aborted)
       await launches.wake(session).catch((error: unknown) => Promise.reject(offline(session, messageOf(error))));
-    if (holding.signal.aborted) return { cancelled: true };
+    if (holding.signal.aborted) return CANCELLED;
     session.heldInputs.delete(pending_id);
-    return await forward(session, { type: 'message', role: 'user', content, pending_id, delivery });
+    return await forward(session, { type: 'message', role: 'user', content, pending_id, delivery, needs_echo: false });
   } catch (error) {
-    if (holding.signal.aborted) return { cancelled: true };
+    if (holding.signal.aborted) return CANCELLED;
     session.heldInputs.delete(pending_id);
-    session.setPending(others());
+    unlist(session, pending_id);
     throw error;
   }
 }
 
-/** Cancels a message that the runner has not been given yet. Undefined for any other. */
-export function takeBack(session: Session, pendingId: string): { text: string } | undefined {
-  const holding = session.heldInputs.get(pendingId);
-  const input = session.pending.find(({ pending_id }) => pending_id === pendingId);
-  if (!holding || !input) return undefined;
-  holding.abort();
-  session.heldInputs.delete(pendingId);
-  session.setPending(session.pending.filter((other) => other !== input));
-  return { text: input.text };
+/** Cancels a waiting message, and resolves to its text. One that is still on its way here is dropped when it comes. */
+export async function takeBack(session: Session, id: string): Promise<object> {
+  const notSent = new Refusal(409, REFUSALS.notSent, 'That message no longer waits.');
+  if (session.takenBack.has(id)) throw notSent;
+  const holding = session.heldInputs.get(id);
+  if (holding) {
+    const text = waiting(session, id)?.text;
+    holding.abort();
+    session.heldInputs.delete(id);
+    session.takenBack.add(id);
+    unlist(session, id);
+    return { text };
+  }
+  // Also waits for a message that the runner is being handed, which it could not cancel yet.
+  await session.receipts.once(id, () => Promise.resolve(CANCELLED)).catch(() => {});
+  const item = session.store.itemOfInput(session.id, id);
+  if (item?.code === NOTICE_CODES.messageWithdrawn) throw notSent;
+  if (item) throw new Refusal(409, 'conflict', 'qwen has that message already.');
+  const { runner_online, is_reconnecting } = session.snapshot();
+  if (is_reconnecting) throw new Refusal(503, REFUSALS.reconnecting, 'qwen is reconnecting. Try again.');
+  if (!runner_online && !waiting(session, id)) throw notSent;
+  const reply = await forward(session, { type: 'cancel_input', pending_id: id });
+  session.takenBack.add(id);
+  return reply;
 }

@@ -32,9 +32,14 @@ export class Sessions {
     return this.open(fields);
   }
 
+  /** Whether it exists or was deleted. */
+  hasHad(id: string): boolean {
+    return this.deletions.has(id) || this.store.session(id) !== undefined;
+  }
+
   /** Creates the session unless it exists. A deleted one does not come back. */
   ensure(id: string, given: Partial<StoredSession>): Session {
-    if (!this.deletions.has(id) && !this.store.session(id)) this.create(id, given);
+    if (!this.hasHad(id)) this.create(id, given);
     return this.get(id);
   }
 

@@ -49,8 +49,8 @@ function takeSteering(session: Session, { queue, grants }: SteeringReport): void
   const reported = queue
     .filter(({ input_id }) => !session.settledInputs.includes(input_id))
     .map(({ input_id: pending_id, ...input }) => {
-      const whole = session.pending.find((known) => known.pending_id === pending_id)?.text;
-      return { ...input, pending_id, text: whole ?? input.text };
+      const whole = session.pending.find((known) => known.pending_id === pending_id);
+      return { ...whole, ...input, pending_id, text: whole?.text ?? input.text };
     });
   const others = session.pending.filter(({ pending_id }) => !queue.some(({ input_id }) => input_id === pending_id));
   session.grants = grants;

@@ -3,6 +3,8 @@ import { DETAILS, MODE_LABEL, STEERING_REPORT, type SentSnapshot, type SteeringR
 import type { SentLiveEvent } from '../../wire/live.ts';
 import type { RunnerEvent } from '../../wire/runner-events.ts';
 import { CardTable } from './card-table.ts';
+import { Receipts } from './receipts.ts';
+import { Refusal } from '../refusal.ts';
 import type { RunnerReply, Runners } from '../tunnels/runners.ts';
 import { epochSeconds, type Store } from '../store/store.ts';
 import type { StoredSession } from '../store/stored-session.ts';
@@ -12,6 +14,7 @@ export interface PendingInput {
   text: string;
   origin: string;
   delivery: string;
+  filenames?: string[];
 }
 
 /** One session: its stored fields, and what exists only while the server runs. */
@@ -21,6 +24,9 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
   pending: PendingInput[] = [];
   /** Those of them that a policy's question or a wake still holds here. Aborting one takes it back. */
   readonly heldInputs = new Map<string, AbortController>();
+  readonly takenBack = new Set<string>();
+  /** How messages ended on their way to the runner. A denial is final, or a retry would ask a person again. */
+  readonly receipts = new Receipts<object>((error) => error instanceof Refusal && error.code === 'policy_denied');
   /** The latest that it has, which a report that was under way may still list. */
   settledInputs: string[] = [];
   grants: SteeringReport['grants'] = [];
@@ -64,9 +70,9 @@ export class Session extends EventEmitter<{ live: [SentLiveEvent] }> {
       approval_mode: this.fields.labels[MODE_LABEL] ?? null,
       model_options: this.fields.model_options ?? [],
       runner_online: this.runners.isOnline(this.fields.runner_id),
-      pending_inputs: this.pending.map(({ text, ...input }) => ({
+      pending_inputs: this.pending.map(({ text, filenames = [], ...input }) => ({
         ...input,
-        content: [{ type: 'input_text', text }],
+        content: [{ type: 'input_text', text }, ...filenames.map((filename) => ({ type: 'input_file', filename }))],
       })),
       is_watched: this.listenerCount('live') > 0,
       is_waking: this.isWaking,

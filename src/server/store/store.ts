@@ -114,6 +114,11 @@ export class Store {
     );
   }
 
+  /** The item that echoed or withdrew a message. */
+  itemOfInput(sessionId: string, inputId: string): StoredItem | undefined {
+    return this.itemsBy("session_id = ? AND item ->> 'input_id' = ? LIMIT 1", sessionId, inputId)[0];
+  }
+
   itemAt(position: number): StoredItem | undefined {
     return this.itemsBy('position = ?', position)[0];
   }

@@ -1,8 +1,11 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import { CLOSE_CODES } from '../../../wire/terminal.ts';
+import { isForInputMethod } from '../gestures.ts';
 
 const RETRY_MS = 1000;
+/** xterm.js would send a plain Enter. */
+const SHIFT_ENTER = '\x1b[13;2u';
 const THEME = { background: '#14141a', foreground: '#e6e6ec' };
 
 export interface ScreenState {
@@ -38,11 +41,8 @@ export class Screen {
     this.terminal.open(box);
     this.terminal.onData((keys) => this.type(keys));
     this.terminal.onResize(() => this.sendSize());
-    // The terminal takes Tab, so this is the keyboard's way out.
-    this.terminal.attachCustomKeyEventHandler(({ key, shiftKey }) => {
-      if (key === 'Escape' && shiftKey) document.querySelector<HTMLElement>('.tabs [aria-current]')?.focus();
-      return !(key === 'Escape' && shiftKey);
-    });
+    this.terminal.attachCustomKeyEventHandler((event) => !this.takesKey(event));
+    if (this.terminal.options.screenReaderMode) this.typeInsertedText();
     this.connect();
     this.resizes = new ResizeObserver(() => fit.fit());
     this.resizes.observe(box);
@@ -72,6 +72,33 @@ export class Screen {
     this.socket.close();
     this.resizes.disconnect();
     this.terminal.dispose();
+  }
+
+  /** Returns whether xterm.js is to leave the key alone. */
+  private takesKey(event: KeyboardEvent): boolean {
+    const { type, key, shiftKey, isComposing } = event;
+    // Outside a composition, what an input method makes of a key comes as inserted text.
+    if (isForInputMethod(event)) return !isComposing && this.terminal.options.screenReaderMode === true;
+    if (!shiftKey || (key !== 'Enter' && key !== 'Escape')) return false;
+    event.preventDefault();
+    if (type !== 'keydown') return true;
+    if (key === 'Enter') this.type(SHIFT_ENTER);
+    // The terminal takes Tab, so this is the keyboard's way out.
+    else document.querySelector<HTMLElement>('.tabs [aria-current]')?.focus();
+    return true;
+  }
+
+  /** In its mode for screen readers, xterm.js drops text that comes without a key, as from an emoji picker. */
+  private typeInsertedText(): void {
+    const field = this.terminal.textarea!;
+    let isSentAsKey = false;
+    this.terminal.onKey(() => (isSentAsKey = true));
+    field.addEventListener('keyup', () => (isSentAsKey = false));
+    field.addEventListener('input', (event) => {
+      const { inputType, data } = event as InputEvent;
+      if (inputType === 'insertText' && data && !isSentAsKey) this.terminal.input(data);
+      isSentAsKey = false;
+    });
   }
 
   private connect(): void {

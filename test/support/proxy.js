@@ -21,6 +21,12 @@ export async function startProxy(target) {
   const { host, hostname, port } = new URL(target.url);
   const sockets = new Set();
   const tunnels = new Set();
+  /** A page that came through the proxy is the server's own. */
+  const headersFor = ({ headers }) => ({
+    ...headers,
+    host,
+    ...(headers.origin === proxy.url && { origin: target.url }),
+  });
 
   const server = createServer(async (request, response) => {
     const body = await buffer(request).catch(() => Buffer.alloc(0));
@@ -33,7 +39,7 @@ export async function startProxy(target) {
       port,
       method: request.method,
       path: request.url,
-      headers: { ...request.headers, host },
+      headers: headersFor(request),
       agent: false,
     };
     const upstream = httpRequest(options, (reply) => {
@@ -48,7 +54,7 @@ export async function startProxy(target) {
   server.on('upgrade', (request, socket) => {
     if (proxy.fault?.({ method: 'UPGRADE', path: request.url, body: '' })) return socket.destroy();
     const upstream = connect(port, hostname);
-    const headers = Object.entries({ ...request.headers, host }).map(([name, value]) => `${name}: ${value}\r\n`);
+    const headers = Object.entries(headersFor(request)).map(([name, value]) => `${name}: ${value}\r\n`);
     upstream.write(`GET ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`);
     const pair = [socket, upstream];
     for (const end of pair)

@@ -1,11 +1,11 @@
 // The requests about sessions.
 import * as z from 'zod/mini';
-import { listOf, Snapshot } from '../../wire/api.ts';
+import { Acknowledgement, listOf, Snapshot } from '../../wire/api.ts';
 import { CardStatus, type Verdict } from '../../wire/cards.ts';
 import { SlashWords } from '../../wire/host-frames.ts';
 import { Item, SearchHit } from '../../wire/items.ts';
 import type { ContentBlock } from '../../wire/runner-events.ts';
-import { fetchJson, request } from './http.ts';
+import { fetchJson } from './http.ts';
 
 const [SessionPage, ItemPage, Hits] = [listOf(Snapshot), listOf(Item), listOf(SearchHit)];
 const afterOf = (id: string | null | undefined) => (id ? `&after=${encodeURIComponent(id)}` : '');
@@ -28,16 +28,22 @@ export const slashWords = (id: string, signal: AbortSignal) =>
   fetchJson(SlashWords, `/skills?session_id=${id}`, { signal });
 
 const cardPath = (id: string, cardId: string) => `/sessions/${id}/elicitations/${encodeURIComponent(cardId)}`;
-export const answerCard = (id: string, cardId: string, body: Verdict) =>
-  request(`${cardPath(id, cardId)}/resolve`, { body });
+export const answerCard = (id: string, cardId: string, body: Verdict, signal: AbortSignal) =>
+  fetchJson(Acknowledgement, `${cardPath(id, cardId)}/resolve`, { body, signal });
 export const wholePreview = async (id: string, cardId: string, signal: AbortSignal) =>
   (await fetchJson(CardStatus, cardPath(id, cardId), { signal })).whole_preview;
 
-const control = (id: string, type: string, data = {}) => request(`/sessions/${id}/events`, { body: { type, data } });
+const Controlled = z.extend(Acknowledgement, { text: z.optional(z.string()) });
+const control = (id: string, type: string, data = {}, signal?: AbortSignal) =>
+  fetchJson(Controlled, `/sessions/${id}/events`, { body: { type, data }, signal });
 
-export const newMessageId = () => crypto.randomUUID().replaceAll('-', '');
-export const sendMessage = (id: string, content: ContentBlock[], stable_id: string, delivery: 'queue' | 'now') =>
-  control(id, 'message', { role: 'user', content, stable_id, delivery });
+interface Message {
+  content: ContentBlock[];
+  stable_id: string;
+  delivery: 'queue' | 'now';
+}
+export const sendMessage = (id: string, message: Message, signal: AbortSignal) =>
+  control(id, 'message', { role: 'user', ...message }, signal);
 export const stopTurn = (id: string) => control(id, 'interrupt');
 export const stopSession = (id: string) => control(id, 'stop_session');
 export const sendNow = (id: string, pending_id: string) => control(id, 'send_now', { pending_id });
@@ -46,12 +52,11 @@ export const changeModel = (id: string, model: string) => control(id, 'model_cha
 export const revokeGrant = (id: string, grant_id: string) => control(id, 'revoke_grant', { grant_id });
 
 /** Resolves to the message's whole text. */
-export async function cancelInput(id: string, pending_id: string): Promise<string> {
-  return z.object({ text: z.string() }).parse(await (await control(id, 'cancel_input', { pending_id })).json()).text;
-}
+export const cancelInput = async (id: string, pending_id: string, signal: AbortSignal) =>
+  (await control(id, 'cancel_input', { pending_id }, signal)).text;
 
 export const changeSession = (id: string, body: { title?: string; archived?: boolean; is_unread?: boolean }) =>
-  request(`/sessions/${id}`, { method: 'PATCH', body });
+  fetchJson(Snapshot, `/sessions/${id}`, { method: 'PATCH', body });
 
 export const forkSession = (id: string, up_to_response_id?: string) =>
   fetchJson(Snapshot, `/sessions/${id}/fork`, { body: { up_to_response_id } });

@@ -1,8 +1,7 @@
-import { MAX_BODY_BYTES } from '../../wire/api.ts';
+import { MAX_ATTACHED_BYTES, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../wire/api.ts';
 import type { ContentBlock } from '../../wire/runner-events.ts';
+import { contentOf, type KeptFile } from './kept.ts';
 
-/** A request carries them in base64, beside the text. */
-const MAX_BYTES = Math.floor((MAX_BODY_BYTES * 0.7) / 2 ** 20) * 2 ** 20;
 const LARGE_PICTURE_BYTES = 2 ** 20;
 const LONGEST_SIDE = 2048;
 
@@ -28,15 +27,22 @@ async function smaller(picture: Blob): Promise<Blob> {
 
 const isPicture = ({ type }: Blob) => type.startsWith('image/');
 
-export async function blocksOf(files: File[]): Promise<ContentBlock[]> {
-  const blobs = await Promise.all(
-    files.map(async (file) =>
-      isPicture(file) && file.size > LARGE_PICTURE_BYTES ? smaller(file).catch(() => file) : file,
-    ),
-  );
-  if (blobs.reduce((sum, { size }) => sum + size, 0) > MAX_BYTES)
+async function blobOf(file: KeptFile): Promise<Blob> {
+  const whole = await contentOf(file);
+  if (!whole) throw new Error(`This browser no longer has ${file.name}. Attach it again.`);
+  const blob = isPicture(whole) && whole.size > LARGE_PICTURE_BYTES ? await smaller(whole).catch(() => whole) : whole;
+  if (blob.size > MAX_ATTACHMENT_BYTES)
     throw new Error(
-      `A message's files may have ${MAX_BYTES / 2 ** 20} MiB. Put a larger one in the folder, and name it with @.`,
+      `${file.name} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MiB. Put it in the folder, and name it with @.`,
+    );
+  return blob;
+}
+
+export async function blocksOf(files: KeptFile[]): Promise<ContentBlock[]> {
+  const blobs = await Promise.all(files.map(blobOf));
+  if (blobs.length > MAX_ATTACHMENTS || blobs.reduce((sum, { size }) => sum + size, 0) > MAX_ATTACHED_BYTES)
+    throw new Error(
+      `A message takes ${MAX_ATTACHMENTS} files and ${MAX_ATTACHED_BYTES / 2 ** 20} MiB. Send the others in the next.`,
     );
   return Promise.all(
     blobs.map(async (blob, index) => {

@@ -36,6 +36,8 @@ export class Conversation {
   readonly folds = new Map<string, boolean>();
   /** It grows when the reader sends a message, which brings the end into view. */
   sentCount = 0;
+  /** The waiting messages that its items have echoed or withdrawn. */
+  readonly settledInputs = new Set<string>();
   private items = new Map<string, Item>();
   private readonly openCalls = new Map<string, Row>();
   private newest: Item | undefined;
@@ -57,6 +59,7 @@ export class Conversation {
   add(item: Item): void {
     if (this.items.has(item.id)) return;
     this.items.set(item.id, (this.newest = item));
+    if (item.input_id) this.settledInputs.add(item.input_id);
     const call = item.type === 'function_call_output' && this.openCalls.get(item.call_id);
     if (call) {
       call.result = item;

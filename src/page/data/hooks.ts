@@ -31,7 +31,7 @@ export function useAction(cause?: unknown) {
     setState({ isBusy: true, error: '' });
     setState({ isBusy: false, error: await action().then(() => '', messageOf) });
   }
-  return { ...state, forget, run: (action: () => Promise<unknown>) => void run(action) };
+  return { ...state, run: (action: () => Promise<unknown>) => void run(action) };
 }
 export type Action = ReturnType<typeof useAction>;
 

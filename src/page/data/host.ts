@@ -2,37 +2,36 @@
 import * as z from 'zod/mini';
 import { listOf, Snapshot } from '../../wire/api.ts';
 import { FolderEntry } from '../../wire/host-frames.ts';
+import type { StartForm } from './drafts.ts';
 import { fetchJson } from './http.ts';
 
-const Hosts = z.object({ hosts: z.array(z.object({ host_id: z.string() })) });
+const Hosts = z.object({
+  hosts: z.array(z.object({ host_id: z.string(), approval_modes: z.optional(z.array(z.string())) })),
+});
 const Listing = z.extend(listOf(FolderEntry), { path: z.string() });
 
-async function hostId(): Promise<string> {
-  const [own] = (await fetchJson(Hosts, '/hosts')).hosts;
+export async function ownHost(signal: AbortSignal) {
+  const [own] = (await fetchJson(Hosts, '/hosts', { signal })).hosts;
   if (!own) throw new Error('The host is not connected.');
-  return own.host_id;
+  return own;
 }
 
 export async function listFolders(named: string, signal: AbortSignal) {
-  const { path, data } = await fetchJson(Listing, `/hosts/${await hostId()}/filesystem/${encodeURIComponent(named)}`, {
+  const { host_id } = await ownHost(signal);
+  const { path, data } = await fetchJson(Listing, `/hosts/${host_id}/filesystem/${encodeURIComponent(named)}`, {
     signal,
   });
   return { path, folders: data.filter(({ type, name }) => type === 'directory' && !name.startsWith('.')) };
 }
 
-/** An empty `branch`, `mode` or `model` stands for none. */
-export async function startSession({
-  folder,
-  branch,
-  mode,
-  model,
-}: Record<'folder' | 'branch' | 'mode' | 'model', string>) {
+export async function startSession(id: string, { folder = '', branch, mode, model }: StartForm, signal: AbortSignal) {
   const body = {
-    host_id: await hostId(),
-    workspace: folder,
-    git: branch ? { branch_name: branch } : undefined,
+    stable_id: id,
+    host_id: (await ownHost(signal)).host_id,
+    workspace: folder.trim(),
+    git: branch.trim() ? { branch_name: branch.trim() } : undefined,
     terminal_launch_args: mode ? [`--approval-mode=${mode}`] : undefined,
-    model_override: model || undefined,
+    model_override: model.trim() || undefined,
   };
-  return fetchJson(Snapshot, '/sessions', { body });
+  return fetchJson(Snapshot, '/sessions', { body, signal });
 }

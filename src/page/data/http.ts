@@ -1,12 +1,18 @@
+import * as z from 'zod/mini';
 import { ErrorBody } from '../../wire/api.ts';
 
 const TOKEN_KEY = 'omni-qwen-token';
+/** Longer than the server waits for a runner. */
+const ANSWER_WITHIN_MS = 45_000;
 
-/** `status` is 0 when the server gave no answer. */
+const Coded = z.object({ error: z.object({ code: z.string() }) });
+
+/** `status` is 0 when the server gave no answer. Only the server's own refusals have a `code`. */
 export class RequestFailure extends Error {
   constructor(
     readonly status: number,
     message: string,
+    readonly code = '',
   ) {
     super(message);
   }
@@ -14,6 +20,8 @@ export class RequestFailure extends Error {
 
 export const token = () => localStorage.getItem(TOKEN_KEY) ?? '';
 export const hasStatus = (error: unknown, status: number) => error instanceof RequestFailure && error.status === status;
+export const hasCode = (error: unknown, ...codes: string[]) =>
+  error instanceof RequestFailure && codes.includes(error.code);
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** Keeps the token that a sign-in link brought. In the address, the ticket goes and a shortened id becomes whole. */
@@ -29,24 +37,32 @@ export function signIn(): void {
 interface Options {
   method?: string;
   body?: object;
+  /** Without one, the answer must begin within a time limit. */
   signal?: AbortSignal;
 }
 
+function noAnswer(): never {
+  throw new RequestFailure(0, 'The server does not answer. If it has stopped, run `omni-qwen serve`.');
+}
+
 export async function request(path: string, { method, body, signal }: Options = {}): Promise<Response> {
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), ANSWER_WITHIN_MS);
   const response = await fetch(`/v1${path}`, {
     method: method ?? (body ? 'POST' : 'GET'),
     headers: { authorization: `Bearer ${token()}`, 'content-type': 'application/json' },
     body: body && JSON.stringify(body),
     cache: 'no-store',
-    signal,
-  }).catch(() => {
-    throw new RequestFailure(0, 'The server does not answer. If it has stopped, run `omni-qwen serve`.');
-  });
+    signal: signal ?? limit.signal,
+  }).catch(noAnswer);
+  clearTimeout(timer);
   if (response.ok) return response;
-  const refusal = ErrorBody.safeParse(await response.json().catch(() => undefined)).data;
-  throw new RequestFailure(response.status, refusal ?? `The server answered ${response.status}.`);
+  const refusal: unknown = await response.json().catch(() => undefined);
+  const words = ErrorBody.safeParse(refusal).data ?? `The server answered ${response.status}.`;
+  throw new RequestFailure(response.status, words, Coded.safeParse(refusal).data?.error.code);
 }
 
+/** What is cut off or is no JSON, such as the sign-in page of a Wi-Fi network, counts as no answer. */
 export async function fetchJson<T>(schema: { parse(value: unknown): T }, path: string, options?: Options): Promise<T> {
-  return schema.parse(await (await request(path, options)).json());
+  return schema.parse(await (await request(path, options)).json().catch(noAnswer));
 }

@@ -35,7 +35,10 @@ class Store extends EventTarget {
       this.followSession();
       if (!document.hidden) void this.refreshList();
     });
-    addEventListener('online', () => this.followSession());
+    addEventListener('online', () => {
+      this.followSession();
+      void this.refreshList();
+    });
     // A browser that was signed out stops asking, since each refusal counts as a failed attempt.
     for (this.arrive(); ; await pause(POLL_MS)) if (this.server !== 'signed-out') await this.refreshList();
   }
@@ -62,6 +65,8 @@ class Store extends EventTarget {
       const signal = AbortSignal.timeout(POLL_TIMEOUT_MS);
       do pages.push(await listSessions(SESSIONS_AT_ONCE, pages.at(-1)?.last_id, signal));
       while (pages.length < this.listPages && pages.at(-1)?.has_more);
+      // A stream that was open through an outage may be dead without a sign.
+      if (this.server === 'down') this.followSession();
       [this.listed, this.server] = [pages.flatMap(({ data }) => data), 'up'];
       this.hasMoreSessions = pages.at(-1)?.has_more === true;
     } catch (error) {

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { Snapshot } from '../../wire/api.ts';
 import { useStore } from '../data/hooks.ts';
+import { withOutbox } from '../data/outbox.ts';
 import { hrefOf } from '../data/route.ts';
 import { store } from '../data/store.ts';
 import { titleOf } from '../text/wording.ts';
@@ -42,7 +43,7 @@ function Main() {
       </Empty>
     );
   if (conversation?.session)
-    return <SessionView key={conversation.id} conversation={conversation} session={conversation.session} />;
+    return <SessionView key={conversation.id} conversation={conversation} session={withOutbox(conversation.session)} />;
   if (conversation)
     return (
       <Empty title="Opening the session…">
@@ -81,7 +82,7 @@ export function App() {
         </form>
       </main>
     );
-  const isCutOff = conversation?.link === 'cut' || (server === 'down' && conversation?.link !== 'live');
+  const isCutOff = conversation?.link === 'cut' || server === 'down';
   return (
     <div class={`layout${route.id || route.view ? ' has-main' : ''}${isCutOff ? ' stale' : ''}`} onClick={followLink}>
       <div class="banners" role="status">

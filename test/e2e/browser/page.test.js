@@ -8,6 +8,7 @@ import {
   assertUsable,
   button,
   chooseInMenu,
+  composer,
   isInView,
   item,
   numbered,
@@ -15,9 +16,11 @@ import {
   PHONE,
   replies,
   said,
+  send,
   storedSession,
 } from '../../support/page.js';
 import { eventually, gate, until } from '../../support/wait.js';
+import { api } from '../../support/web.js';
 
 let browser, server;
 before(async () => ([browser, server] = await Promise.all([launchBrowser(), startBuiltIn()])));
@@ -325,4 +328,87 @@ test('a session is renamed, archived and, after a question, deleted', async (t) 
   await button(page.getByRole('dialog'), 'Delete').click();
   await page.getByText('Archived (1)').waitFor({ state: 'detached' });
   await assert.rejects(web.snapshot(), { status: 404 });
+});
+
+test('the Enter with which Safari confirms a word does nothing else, in any field', async (t) => {
+  const { path, ask } = await stored([]);
+  void ask({ message: 'qwen wants to run a command' }).catch(() => {});
+  const page = await open(t, path);
+  const keys = await page.context().newCDPSession(page);
+  await until(() => button(page, 'Decline').isEnabled());
+  async function assertOnlyConfirms(field) {
+    await field.fill('你好');
+    await page.evaluate(() => addEventListener('submit', () => (window.wasSubmitted = true), { capture: true }));
+    await keys.send('Input.dispatchKeyEvent', {
+      type: 'keyDown',
+      key: 'Enter',
+      text: '\r',
+      windowsVirtualKeyCode: 229,
+    });
+    const outbox = await page.evaluate(() => Object.keys(localStorage).filter((key) => key.includes('outbox')));
+    assert.deepEqual(
+      [await field.inputValue(), outbox, await page.evaluate('window.wasSubmitted')],
+      ['你好', [], undefined],
+    );
+  }
+  for (const name of ['Message', 'Reason']) await assertOnlyConfirms(page.getByLabel(name, { exact: true }));
+  await chooseInMenu(page, 'Rename');
+  await assertOnlyConfirms(page.getByLabel('Title'));
+  await button(page, 'Cancel').click();
+  await page.getByRole('link', { name: 'New session' }).first().click();
+  await assertOnlyConfirms(page.getByLabel('Folder', { exact: true }));
+});
+
+test('a reply that comes behind a panel stays unread until the chat is shown', async (t) => {
+  const { path, add, web } = await stored([]);
+  const page = await open(t, `${path}#view=files`, PHONE);
+  await page.getByLabel('Find a file').waitFor();
+  await add([said('unseen'), { type: 'external_session_title', data: { title: 'After the reply' } }]);
+  await page.getByRole('heading', { name: 'After the reply' }).waitFor();
+  await page.waitForResponse(/sessions\?/);
+  assert.equal((await web.snapshot()).is_unread, true);
+  await page.getByRole('link', { name: 'Chat' }).tap();
+  await until(async () => !(await web.snapshot()).is_unread);
+});
+
+test('on a phone that lies on its side, a card shows what it asks with its buttons', async (t) => {
+  const { path, ask } = await stored([said('hello')]);
+  const content_preview = 'npm run build &&\nnpm test &&\nnpm publish';
+  const card = { kind: 'command', message: 'qwen wants to run a command', content_preview, always: 'this command' };
+  for (const elicitation_id of ['one', 'two']) void ask({ ...card, elicitation_id }).catch(() => {});
+  const page = await open(t, path, { ...PHONE, viewport: { width: 740, height: 340 } });
+  await page.getByText('1 of 2 waiting').waitFor();
+  await until(() => button(page, 'Approve').isEnabled());
+  await assertUsable(page, 'card-on-its-side');
+  for (const part of [page.locator('.card h2'), page.locator('.asked .output'), button(page, 'Approve')])
+    assert.ok(await isInView(part), String(part));
+  assert.ok((await page.locator('.asked').boundingBox()).height > 80);
+});
+
+test('a message that cannot wake its session stays, and outlasts the session', async (t) => {
+  const { path, web } = await stored([]);
+  const page = await open(t, path);
+  await send(page, 'wake up');
+  await page.locator('.queued', { hasText: 'Not sent' }).getByText('--resume').waitFor();
+  await button(page, 'Edit').click();
+  await until(async () => (await composer(page).inputValue()) === 'wake up');
+
+  await page.route('**/events', (route) => web.call('DELETE', '').then(() => route.continue()));
+  await button(page, 'Send').click();
+  await page.getByText('its session is gone').waitFor();
+  await page.getByRole('link', { name: 'New session' }).first().click();
+  assert.equal(await page.getByLabel('First message').inputValue(), 'wake up');
+});
+
+test('a start that comes again after a restart finds its session, and does not bring back a deleted one', async () => {
+  const stable_id = 'cd'.repeat(16);
+  const start = (title) => api(server, 'POST', '/v1/sessions', { stable_id, title });
+  const restart = () => server.stop().then(server.start);
+  await start('First');
+  await restart();
+  const { id, title } = await start('Second');
+  assert.deepEqual([id, title], [stable_id, 'First']);
+  await api(server, 'DELETE', `/v1/sessions/${id}`);
+  await restart();
+  await assert.rejects(start('Third'), { status: 404 });
 });

@@ -1,4 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks';
+import type { KeptFile } from '../../data/kept.ts';
+import { onSingleClick } from '../gestures.ts';
 
 /** The button that picks files. Those that are dropped on the page, or pasted into the composer, come the same way. */
 export function Attach({ add }: { add: (files: File[]) => void }) {
@@ -33,11 +35,11 @@ export function Attach({ add }: { add: (files: File[]) => void }) {
   );
 }
 
-export function Attached({ files, remove }: { files: File[]; remove: (file: File) => void }) {
+export function Attached({ files, remove }: { files: KeptFile[]; remove: (file: KeptFile) => void }) {
   return files.length > 0 ? (
     <div class="chips">
       {files.map((file) => (
-        <button type="button" aria-label={`Remove ${file.name}`} onClick={() => remove(file)}>
+        <button type="button" aria-label={`Remove ${file.name}`} onClick={onSingleClick(() => remove(file))}>
           {file.name} ×
         </button>
       ))}

@@ -1,31 +1,32 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import * as z from 'zod/mini';
 import type { Snapshot } from '../../../wire/api.ts';
 import { MAX_REASON_CHARS, type Card, type Verdict } from '../../../wire/cards.ts';
-import { answerCard } from '../../data/api.ts';
-import { kept } from '../../data/drafts.ts';
+import { cardDraftOf } from '../../data/drafts.ts';
 import { useAction, useHasSettled } from '../../data/hooks.ts';
-import { revealed } from '../../text/wording.ts';
+import { answer as sendAnswer, entryOf } from '../../data/outbox.ts';
+import { MODE_LABELS, revealed } from '../../text/wording.ts';
 import { Problem } from '../parts/text.tsx';
 import { Asked, Preview } from './preview.tsx';
-import { answersOf, Filled, Questions } from './questions.tsx';
+import { answersOf, Questions } from './questions.tsx';
+import { isInTrouble, Trouble } from './trouble.tsx';
 
 /** Longer than a double click, so that a click meant for what was here before answers nothing. */
 const ANSWERABLE_AFTER_MS = 700;
-const Typed = z.object({ reason: z.string(), filled: z.array(Filled) });
 
 function CardView({ sessionId, card, children }: { sessionId: string; card: Card; children: ComponentChildren }) {
-  const { message, asked_by, call_summary, ask_user_question, always } = card.params;
-  const form = kept(`card ${card.elicitation_id}`, Typed, { reason: '', filled: [] });
+  const { message, asked_by, call_summary, ask_user_question, always, next_mode } = card.params;
+  const form = cardDraftOf(card.elicitation_id);
   const typed = form.get();
-  const { isBusy, error, run } = useAction(JSON.stringify(typed));
-  const isOff = !useHasSettled(ANSWERABLE_AFTER_MS) || isBusy;
+  const { error, run } = useAction(JSON.stringify(typed));
+  const sent = entryOf(card.elicitation_id);
+  // An answer that does not get through can be replaced. The server takes whichever reaches it first.
+  const isOff = !useHasSettled(ANSWERABLE_AFTER_MS) || (sent !== undefined && !isInTrouble(sent));
   const questions = ask_user_question?.questions ?? [];
   const isForm = questions.length > 0;
 
   function answer(verdict: () => Verdict) {
-    if (!isOff) run(async () => answerCard(sessionId, card.elicitation_id, verdict()).then(() => form.set(undefined)));
+    if (!isOff) run(() => Promise.resolve().then(() => sendAnswer(sessionId, card.elicitation_id, verdict())));
   }
   const accept = () =>
     answer(() => ({ action: 'accept', content: isForm ? answersOf(questions, typed.filled) : undefined }));
@@ -33,7 +34,7 @@ function CardView({ sessionId, card, children }: { sessionId: string; card: Card
   const reason = typed.reason.trim();
   const decline = () => answer(() => ({ action: 'decline', reason: reason || undefined }));
   function declineOnEnter(event: KeyboardEvent) {
-    if (event.key !== 'Enter' || event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing) return;
+    if (event.key !== 'Enter' || event.shiftKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     if (reason) decline();
   }
@@ -68,6 +69,7 @@ function CardView({ sessionId, card, children }: { sessionId: string; card: Card
         <Questions questions={questions} filled={typed.filled} fill={(filled) => form.set({ ...typed, filled })} />
         {always && <small class="covers">“Always allow” covers {revealed(always)}, for this session.</small>}
       </Asked>
+      {next_mode && <small>Approving it switches to the mode “{MODE_LABELS[next_mode] ?? next_mode}”.</small>}
       {!isForm && (
         <textarea
           rows={1}
@@ -80,6 +82,12 @@ function CardView({ sessionId, card, children }: { sessionId: string; card: Card
         />
       )}
       <Problem text={error} />
+      {sent?.kind === 'answer' && (
+        <small role="status">
+          {sent.verdict.action !== 'accept' ? 'Declining…' : isForm ? 'Answering…' : 'Approving…'}
+        </small>
+      )}
+      <Trouble entry={sent} />
       <div class="actions">
         {!isForm && <small class="keys">{reason ? 'Enter declines' : 'Ctrl+Enter approves'}</small>}
         <button type="button" disabled={isOff} onClick={decline}>

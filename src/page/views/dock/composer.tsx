@@ -1,10 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Snapshot } from '../../../wire/api.ts';
-import { cancelInput, stopTurn } from '../../data/api.ts';
-import { blocksOf } from '../../data/attachments.ts';
-import { draftOf, giveBack } from '../../data/drafts.ts';
+import { stopTurn } from '../../data/api.ts';
+import { recallsTried } from '../../data/courier.ts';
+import { draftOf, type Written } from '../../data/drafts.ts';
 import { useAction } from '../../data/hooks.ts';
-import { sendDraft, settleDraft } from '../../data/sending.ts';
+import { keepFile } from '../../data/kept.ts';
+import { recall, sendDraft } from '../../data/outbox.ts';
 import { store } from '../../data/store.ts';
 import { isConnected } from '../../text/wording.ts';
 import { Problem } from '../parts/text.tsx';
@@ -12,28 +13,28 @@ import { Attach, Attached } from './attach.tsx';
 import { useCompletions } from './completions.tsx';
 
 const hasKeyboard = () => !matchMedia('(pointer: coarse)').matches;
+const isBlank = ({ text, files }: Written) => text.trim() === '' && files.length === 0;
 
 /** The web's waiting messages go back to the composer. One that qwen was handed in this instant stays sent. */
 async function stop({ id, pending_inputs }: Snapshot): Promise<void> {
-  const ours = pending_inputs.filter(({ origin }) => origin === 'web');
-  giveBack(id, await Promise.all(ours.map(({ pending_id }) => cancelInput(id, pending_id).catch(() => ''))));
+  for (const input of pending_inputs.toReversed()) if (input.origin === 'web') recall(id, input, true);
+  await recallsTried(id);
   await stopTurn(id);
 }
 
 export function Composer({ session }: { session: Snapshot }) {
   const draft = draftOf(session.id);
-  const text = draft.get();
+  const { text, files, refusal } = draft.get();
+  const change = (part: Partial<Written>) => draft.set({ ...draft.get(), ...part, refusal: undefined });
   const field = useRef<HTMLTextAreaElement>(null);
-  const [files, setFiles] = useState<File[]>([]);
   const [caret, setCaret] = useState(0);
-  const [sending, stopping] = [useAction(), useAction(session.status)];
+  const stopping = useAction(session.status);
   const isRunning = session.status === 'running' && isConnected(session);
-  const hasMessage = text.trim() !== '' || files.length > 0;
+  const hasMessage = !isBlank({ text, files });
 
   function onInput() {
-    draft.set(field.current!.value);
+    change({ text: field.current!.value });
     setCaret(field.current!.selectionStart);
-    sending.forget();
   }
   const completions = useCompletions(session.id, text.slice(0, caret), (typed, word) => {
     field.current!.setRangeText(word, caret - typed.length, caret, 'end');
@@ -41,7 +42,6 @@ export function Composer({ session }: { session: Snapshot }) {
   });
 
   useEffect(() => void (hasKeyboard() && field.current?.focus()), []);
-  useEffect(() => settleDraft(session), [session]);
   useLayoutEffect(() => {
     const { style } = field.current!;
     style.height = 'auto';
@@ -50,19 +50,13 @@ export function Composer({ session }: { session: Snapshot }) {
 
   function send(event: Event, delivery: 'queue' | 'now' = 'queue') {
     event.preventDefault();
-    if (!hasMessage) return;
+    // Read anew, since a second press can come before the page is drawn again.
+    if (isBlank(draft.get())) return;
     store.conversation!.sentCount++;
-    setFiles([]);
-    sending.run(() =>
-      sendDraft(session.id, () => blocksOf(files), delivery).catch((error: unknown) => {
-        setFiles((since) => [...files, ...since]);
-        throw error;
-      }),
-    );
+    sendDraft(session.id, delivery);
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.isComposing) return;
     if (completions.takesKey(event)) event.preventDefault();
     else if (event.key === 'Enter' && !event.shiftKey && hasKeyboard())
       send(event, event.altKey && isRunning ? 'now' : 'queue');
@@ -75,11 +69,11 @@ export function Composer({ session }: { session: Snapshot }) {
 
   return (
     <>
-      <Problem text={sending.error || stopping.error} />
-      <Attached files={files} remove={(gone) => (setFiles(files.filter((file) => file !== gone)), sending.forget())} />
+      <Problem text={refusal ?? stopping.error} />
+      <Attached files={files} remove={(gone) => change({ files: files.filter((file) => file !== gone) })} />
       <form class="composer" onSubmit={send}>
         {completions.list}
-        <Attach add={(more) => setFiles((now) => [...now, ...more])} />
+        <Attach add={(more) => change({ files: [...draft.get().files, ...more.map(keepFile)] })} />
         <textarea
           ref={field}
           rows={1}

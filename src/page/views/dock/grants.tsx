@@ -2,6 +2,7 @@ import type { Snapshot } from '../../../wire/api.ts';
 import { revokeGrant } from '../../data/api.ts';
 import { useAction } from '../../data/hooks.ts';
 import { revealed } from '../../text/wording.ts';
+import { onSingleClick } from '../gestures.ts';
 import { Fold } from '../parts/fold.tsx';
 import { Problem } from '../parts/text.tsx';
 
@@ -13,7 +14,7 @@ export function Grants({ session: { id, grants } }: { session: Snapshot }) {
       {grants.map(({ grant_id, description }) => (
         <div class="actions" key={grant_id}>
           <span>{revealed(description)}</span>
-          <button class="quiet" disabled={isBusy} onClick={() => run(() => revokeGrant(id, grant_id))}>
+          <button class="quiet" disabled={isBusy} onClick={onSingleClick(() => run(() => revokeGrant(id, grant_id)))}>
             Revoke
           </button>
         </div>

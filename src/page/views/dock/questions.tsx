@@ -1,9 +1,5 @@
-import * as z from 'zod/mini';
 import type { Question, Verdict } from '../../../wire/cards.ts';
-
-/** What the form shows for one question. Where one answer is wanted, only one of the two is ever filled. */
-export const Filled = z.object({ chosen: z.array(z.string()), typed: z.string() });
-export type Filled = z.infer<typeof Filled>;
+import type { Filled } from '../../data/drafts.ts';
 
 const UNFILLED: Filled = { chosen: [], typed: '' };
 

@@ -2,6 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import { MAX_TITLE_LENGTH, type Snapshot } from '../../../wire/api.ts';
 import { changeSession, deleteSession, forkSession, stopSession } from '../../data/api.ts';
 import { messageOf } from '../../data/http.ts';
+import { forgetSession } from '../../data/outbox.ts';
 import { store } from '../../data/store.ts';
 import { isConnected, titleOf } from '../../text/wording.ts';
 import { Dialog } from '../parts/dialog.tsx';
@@ -35,6 +36,7 @@ function Rename({ session, close }: Props) {
 function Delete({ session, close }: Props) {
   async function remove(form: FormData) {
     const kept = await deleteSession(session.id, form.has('worktree'));
+    forgetSession(session.id);
     store.go({}, kept && `The session is deleted, but not all of its worktree and branch. ${kept}`);
     await store.refreshList();
   }

@@ -1,4 +1,4 @@
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Snapshot } from '../../../wire/api.ts';
 import { changeSession } from '../../data/api.ts';
 import type { Conversation } from '../../data/conversation.ts';
@@ -30,15 +30,29 @@ function Tabs({ session, shown }: { session: Snapshot; shown: string | undefined
   );
 }
 
+/** In a narrow window a panel takes the chat's place. */
+function useIsShown() {
+  const box = useRef<HTMLDivElement>(null);
+  const [isShown, setShown] = useState(false);
+  useEffect(() => {
+    const observer = new IntersectionObserver((changes) => setShown(changes.at(-1)!.isIntersecting));
+    observer.observe(box.current!);
+    return () => observer.disconnect();
+  }, []);
+  return [box, isShown] as const;
+}
+
 export function SessionView({ conversation, session }: { conversation: Conversation; session: Snapshot }) {
   const { id, parent_session_id: parent, is_unread } = session;
   const { view = '' } = store.route;
   const panel = Object.hasOwn(PANELS, view) && !isSubAgent(session) ? view : undefined;
   const switching = useAction(session.status + session.approval_mode);
   const isYolo = session.approval_mode === 'yolo' && isConnected(session);
+  const [chat, isChatShown] = useIsShown();
+  const isBeingRead = isChatShown && conversation.link === 'live';
   useEffect(() => {
-    if (is_unread && conversation.link === 'live') changeSession(id, { is_unread: false }).catch(() => {});
-  }, [is_unread, conversation.link]);
+    if (is_unread && isBeingRead) changeSession(id, { is_unread: false }).catch(() => {});
+  }, [is_unread, isBeingRead]);
 
   return (
     <>
@@ -63,7 +77,7 @@ export function SessionView({ conversation, session }: { conversation: Conversat
       {!isSubAgent(session) && <Tabs session={session} shown={panel} />}
       <Problem text={switching.error} />
       <div class={`views${panel ? ' has-panel' : ''}${isYolo ? ' in-yolo' : ''}`}>
-        <div class="chat">
+        <div class="chat" ref={chat}>
           <Transcript conversation={conversation} session={session} />
           {!isSubAgent(session) && <Dock session={session} switching={switching} />}
         </div>

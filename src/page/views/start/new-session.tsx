@@ -1,37 +1,19 @@
 import { useState } from 'preact/hooks';
-import * as z from 'zod/mini';
-import { draftOf, kept } from '../../data/drafts.ts';
-import { useAction } from '../../data/hooks.ts';
-import { startSession } from '../../data/host.ts';
-import { messageOf } from '../../data/http.ts';
-import { sendDraft } from '../../data/sending.ts';
+import { startDraft, type StartForm } from '../../data/drafts.ts';
+import { useLoaded } from '../../data/hooks.ts';
+import { ownHost } from '../../data/host.ts';
+import { entries, remove, start } from '../../data/outbox.ts';
 import { store } from '../../data/store.ts';
 import { projectOf } from '../../text/projects.ts';
 import { MODE_LABELS } from '../../text/wording.ts';
+import { isInTrouble, Trouble } from '../dock/trouble.tsx';
 import { Back } from '../parts/status.tsx';
 import { Problem } from '../parts/text.tsx';
 import { FolderField } from './folder-field.tsx';
 
 const MAX_RECENT_FOLDERS = 6;
-const Form = z.object({
-  folder: z.optional(z.string()),
-  branch: z.string(),
-  mode: z.string(),
-  model: z.string(),
-  message: z.string(),
-});
-type Form = z.infer<typeof Form>;
-const form = kept('new session', Form, { branch: '', mode: '', model: '', message: '' });
 
-async function start({ message, folder = '', branch, mode, model }: Form): Promise<void> {
-  const { id } = await startSession({ folder: folder.trim(), branch: branch.trim(), mode, model: model.trim() });
-  form.set(undefined);
-  draftOf(id).set(message);
-  store.go({ id });
-  void store.refreshList();
-  if (message.trim())
-    await sendDraft(id, () => Promise.resolve([]), 'queue').catch((error: unknown) => store.tell(messageOf(error)));
-}
+const startUnderWay = () => entries().find((entry) => entry.kind === 'start');
 
 export function NewSession() {
   const sessions = store.sessions ?? [];
@@ -42,17 +24,23 @@ export function NewSession() {
   // The newest folder is offered once, and does not change under the reader.
   const [offered, setOffered] = useState<string>();
   if (offered === undefined && store.sessions) setOffered(recent[0] ?? '');
-  const values = { folder: offered ?? '', ...form.get() };
-  const { isBusy, error, run } = useAction(JSON.stringify(values));
-  const field = (name: keyof Form) => ({
+  const values = { folder: offered ?? '', ...startDraft.get() };
+  const change = (part: Partial<StartForm>) => startDraft.set({ ...values, ...part, refusal: undefined });
+  const field = (name: keyof StartForm) => ({
     value: values[name],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      form.set({ ...values, [name]: currentTarget.value }),
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => change({ [name]: currentTarget.value }),
   });
+  const allowed = useLoaded(ownHost, 'host').value?.approval_modes;
+  const modes = Object.entries(MODE_LABELS).filter(
+    ([mode]) => mode === values.mode || (allowed?.includes(mode) ?? true),
+  );
+  const starting = startUnderWay();
 
   function onSubmit(event: SubmitEvent) {
     event.preventDefault();
-    if (!isBusy) run(() => start(values));
+    if (startUnderWay()) return;
+    change({});
+    start(values);
   }
 
   return (
@@ -63,38 +51,52 @@ export function NewSession() {
       </header>
       <div class="sheet">
         <form class="form" onSubmit={onSubmit}>
-          <FolderField folder={values.folder} recent={recent} choose={(folder) => form.set({ ...values, folder })} />
-          <label>
-            First message <small>(optional)</small>
-            <textarea rows={4} {...field('message')} />
-          </label>
-          <label>
-            Branch for a new git worktree <small>(optional)</small>
-            <input type="text" autocapitalize="off" autocomplete="off" {...field('branch')} />
-          </label>
-          <div class="pair">
+          <fieldset disabled={starting !== undefined}>
+            <FolderField folder={values.folder} recent={recent} choose={(folder) => change({ folder })} />
             <label>
-              Approval mode
-              <select class={values.mode === 'yolo' ? 'yolo' : undefined} {...field('mode')}>
-                {Object.entries({ '': "qwen's setting", ...MODE_LABELS }).map(([value, label]) => (
-                  <option value={value}>{label}</option>
-                ))}
-              </select>
+              First message <small>(optional)</small>
+              <textarea rows={4} {...field('message')} />
             </label>
             <label>
-              Model
-              <input type="text" list="models" placeholder="qwen's setting" autocapitalize="off" {...field('model')} />
-              <datalist id="models">
-                {[...models].map((name) => (
-                  <option value={name} />
-                ))}
-              </datalist>
+              Branch for a new git worktree <small>(optional)</small>
+              <input type="text" autocapitalize="off" autocomplete="off" {...field('branch')} />
             </label>
-          </div>
-          <Problem text={error} />
+            <div class="pair">
+              <label>
+                Approval mode
+                <select class={values.mode === 'yolo' ? 'yolo' : undefined} {...field('mode')}>
+                  {[['', "qwen's setting"], ...modes].map(([value, label]) => (
+                    <option value={value}>{label}</option>
+                  ))}
+                </select>
+              </label>
+              <label>
+                Model
+                <input
+                  type="text"
+                  list="models"
+                  placeholder="qwen's setting"
+                  autocapitalize="off"
+                  {...field('model')}
+                />
+                <datalist id="models">
+                  {[...models].map((name) => (
+                    <option value={name} />
+                  ))}
+                </datalist>
+              </label>
+            </div>
+          </fieldset>
+          <Problem text={values.refusal ?? ''} />
+          <Trouble entry={starting} />
           <div class="actions">
-            <button class="primary" disabled={isBusy}>
-              {isBusy ? 'Starting…' : 'Start'}
+            {starting && isInTrouble(starting) && (
+              <button type="button" onClick={() => remove(starting.id)}>
+                Cancel
+              </button>
+            )}
+            <button class="primary" disabled={starting !== undefined}>
+              {starting ? 'Starting…' : 'Start'}
             </button>
           </div>
         </form>

@@ -1,34 +1,47 @@
 import type { Snapshot } from '../../../wire/api.ts';
 import { textOf } from '../../../wire/items.ts';
-import { cancelInput, sendNow } from '../../data/api.ts';
-import { giveBack } from '../../data/drafts.ts';
+import { sendNow } from '../../data/api.ts';
+import { isHeld } from '../../data/courier.ts';
 import { useAction } from '../../data/hooks.ts';
+import { entryOf, filenamesOf, recall, type Entry, type Waiting } from '../../data/outbox.ts';
 import { stateOf } from '../../text/wording.ts';
+import { Trouble } from '../dock/trouble.tsx';
+import { onSingleClick } from '../gestures.ts';
 import { Problem } from '../parts/text.tsx';
 import { Prompt } from './messages.tsx';
 
-export function WaitingMessage({ session, input }: { session: Snapshot; input: Snapshot['pending_inputs'][number] }) {
+/** Undefined once the server has the message. */
+function wordsOnTheWay(entry: Entry | undefined): string | undefined {
+  if (entry?.kind === 'recall') return 'Taking it back…';
+  if (entry?.kind !== 'message' || isHeld(entry)) return undefined;
+  return entry.isStalled ? 'Not sent' : 'Sending…';
+}
+
+export function WaitingMessage({ session, input }: { session: Snapshot; input: Waiting }) {
   const { isBusy, error, run } = useAction(session.status);
   const { pending_id, content, delivery } = input;
-  const cancel = () => cancelInput(session.id, pending_id);
-  const control = (label: string, act: () => Promise<unknown>) => (
-    <button class="quiet" disabled={isBusy} onClick={() => run(act)}>
+  const entry = entryOf(pending_id);
+  const onTheWay = wordsOnTheWay(entry);
+  const state = onTheWay ?? (delivery === 'now' ? 'Joins at the next step' : 'Waiting for qwen');
+  const control = (label: string, act: () => void) => (
+    <button class="quiet" disabled={isBusy || entry?.kind === 'recall'} onClick={onSingleClick(act)}>
       {label}
     </button>
   );
-  const mayJoin = delivery !== 'now' && ['running', 'waiting'].includes(stateOf(session));
+  const mayJoin = !onTheWay && delivery !== 'now' && ['running', 'waiting'].includes(stateOf(session));
   return (
     <div class="queued">
       <Prompt
         isPending
         text={textOf(content)}
-        note={delivery === 'now' ? 'Joins at the next step' : 'Waiting for qwen'}
+        note={[filenamesOf(input).join(', '), state].filter(Boolean).join(' · ')}
       />
       <div class="actions">
-        {mayJoin && control('Send now', () => sendNow(session.id, pending_id))}
-        {control('Edit', async () => giveBack(session.id, [await cancel()]))}
-        {control('Cancel', cancel)}
+        {mayJoin && control('Send now', () => run(() => sendNow(session.id, pending_id)))}
+        {control('Edit', () => recall(session.id, input, true))}
+        {control('Cancel', () => recall(session.id, input, false))}
       </div>
+      <Trouble entry={entry} />
       <Problem text={error} />
     </div>
   );

@@ -35,7 +35,7 @@ async function openTo(app, token) {
     const { status } = await app.request(path.replaceAll(/:\w+(\{.*\})?/g, 'x'), { method, headers });
     if (status !== 401 && status !== 403) open.push(route);
   }
-  return open;
+  return [...new Set(open)];
 }
 
 test('a stranger gets only the health of the loopback address', async () => {

@@ -261,12 +261,22 @@ test("a decline on a rule's card shows the person's reason", async (t) => {
   await button(page, 'Decline').click();
   await page.locator('.notice', { hasText: 'was declined' }).getByText('Not on a Friday').waitFor();
   await statusIs(page, 'Idle');
+});
 
-  await send(page, MARKS.askPrompt);
-  await page.getByLabel('Reason').fill('Wrong window');
-  await button(page, 'Decline').click();
-  await page.getByRole('alert').getByText('Declined: Wrong window').waitFor();
-  await draftIs(page, MARKS.askPrompt);
+test('with two tabs at work on it, a message is asked about once, and comes back once', async (t) => {
+  const first = await open(t);
+  await send(first, MARKS.askPrompt);
+  await session.web.awaitCards();
+  const second = await first.context().newPage();
+  await second.goto(first.url());
+  await until(() => proxy.requests.filter((one) => isSend(one) && one.body.includes(MARKS.askPrompt)).length === 2);
+  await second.getByLabel('Reason').fill('Wrong window');
+  await button(second, 'Decline').click();
+  for (const page of [first, second]) {
+    await page.getByRole('alert').getByText('Declined: Wrong window').waitFor();
+    assert.equal(await composer(page).inputValue(), MARKS.askPrompt);
+  }
+  assert.deepEqual(await session.web.cards(), []);
 });
 
 test('a file of 20 MiB is taken, and a zip file is refused for what it is', async (t) => {

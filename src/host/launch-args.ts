@@ -28,6 +28,8 @@ export function withinWidestMode(source: Profile, setting: Limits): Profile {
   return isWider(mode, widest) ? { ...source, qwen_args: withMode(qwen_args, widest) } : source;
 }
 
+export const modesOf = (setting: HostSetting) => APPROVAL_MODES.filter((mode) => !isWider(mode, widestMode(setting)));
+
 /** qwen's options for a session that the web starts. The server chooses a model and an approval mode, and nothing else. */
 export function launchArgsOf(
   {

@@ -35,6 +35,8 @@ export const HostRequest = z.discriminatedUnion('kind', [
   request('delete_session', { session_id: SessionId, fork_ids: z.array(SessionId) }),
   request('rename_session', { session_id: SessionId, title: z.string() }),
   request('skills', { path, session_id: optionalText, agent_id: optionalText }),
+  // Ours alone: the approval modes in which the host starts a session.
+  request('modes', {}),
   request('fs_request', {
     op: z.string(),
     workspace: path,

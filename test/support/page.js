@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { snap } from './browser.js';
+import { signIn, snap } from './browser.js';
 import { PATIENCE_MS } from './wait.js';
 import { api, webSession } from './web.js';
 
@@ -28,7 +28,7 @@ export async function openPage(t, { browser, server }, path, options) {
     assert.deepEqual(faults, []);
   });
   const page = await context.newPage();
-  await page.goto(await signInLink(server, path));
+  await signIn(page, await signInLink(server, path));
   return page;
 }
 

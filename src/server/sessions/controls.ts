@@ -28,5 +28,5 @@ export async function applyControl(session: Session, { type, data }: WireEvent, 
   // While the session wakes, there is nothing else to stop.
   if (type === 'interrupt' && session.snapshot().is_waking) return {};
   const event = { ...CONTROLS[type]?.parse(data), type };
-  return (type === 'cancel_input' && takeBack(session, event.pending_id ?? '')) || forward(session, event);
+  return type === 'cancel_input' ? takeBack(session, event.pending_id ?? '') : forward(session, event);
 }

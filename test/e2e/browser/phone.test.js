@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import jsQR from 'jsqr';
-import { launchBrowser } from '../../support/browser.js';
+import { launchBrowser, signIn } from '../../support/browser.js';
 import { hostedWorld } from '../../support/host.js';
 import { append, calls } from '../../support/model.js';
 import { startNginx } from '../../support/nginx.js';
@@ -45,7 +45,7 @@ test('a phone pairs through the proxy, is told, approves, starts a session, and 
   const phone = await browser.newContext({ ...PHONE, permissions: ['notifications'] });
   phone.setDefaultTimeout(PATIENCE_MS);
   const page = await phone.newPage();
-  await page.goto(scan(stdout));
+  await signIn(page, scan(stdout));
   await page.getByRole('link', { name: 'At the desk' }).waitFor();
   const stranger = await browser.newPage(PHONE);
   assert.equal((await stranger.goto(scan(stdout))).status(), 401);

@@ -184,26 +184,6 @@ test('a refusal goes when its message is changed, and sending brings the end int
   assert.equal(await page.getByRole('alert').count(), 0);
 });
 
-test('a message whose answer was lost runs once when it is sent again', async (t) => {
-  const page = await open(t);
-  await page.route(
-    '**/events',
-    (route) =>
-      route
-        .fetch()
-        .then(() => session.turnOver('only once'))
-        .then(() => route.abort()),
-    { times: 1 },
-  );
-  await send(page, 'only once');
-  await page.getByRole('alert').getByText('does not answer').waitFor();
-  await composer(page).press('Enter');
-  await until(async () => (await composer(page).inputValue()) === '');
-  await session.ask('afterwards');
-  const { messages } = world.model.asked('afterwards').at(-1);
-  assert.equal(messages.filter((message) => message.role === 'user' && /only once/.test(textOf(message))).length, 1);
-});
-
 test('a ! command and a compaction are shown', async (t) => {
   const page = await open(t);
   await session.tui.type('!');

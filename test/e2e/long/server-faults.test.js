@@ -28,7 +28,8 @@ after(async () => {
 });
 
 async function startSession() {
-  session = await world.start();
+  // With a policy, a turn waits for the server.
+  session = await world.start(['--policy', 'off']);
   ({ web, tui } = session);
 }
 
@@ -213,19 +214,19 @@ describe('a running session', () => {
     assert.equal((await web.snapshot()).runner_id, runnerIdOf(secret));
   });
 
-  test('a session that was deleted while we were away is reported, and qwen goes on', async () => {
+  test('a session that was deleted while we were away ends, unless that may be a lack of access', async () => {
     proxy.fault = () => 'reset';
     proxy.cut();
     await runTurn('into the void');
     await web.call('DELETE', '');
     mend();
     // Omnigent's answer does not tell a deletion from a lack of access.
-    const isCertain = server.kind === 'built-in';
-    await connectionIs(isCertain ? 'deleted' : 'not_found');
+    if (server.kind === 'built-in') return until(async () => (await world.json(['ls'])).length === 0);
+    await connectionIs('not_found');
     await tui.submit('and yet');
     await tui.sees('You said: and yet');
     const { connection, undelivered } = await session.status();
-    assert.deepEqual([connection, undelivered > 0], isCertain ? ['deleted', false] : ['not_found', true]);
+    assert.deepEqual([connection, undelivered > 0], ['not_found', true]);
     await until(async () =>
       (await tui.format('#{@state}')).startsWith(`${connection.replace('_', ' ')} on the server`),
     );
@@ -233,7 +234,7 @@ describe('a running session', () => {
     const skipping = await world.cli(['--detach', '-c']);
     assert.deepEqual([skipping.exitCode, /Skipped/.test(skipping.stderr)], [4, true]);
     assert.ok(proxy.requests.some(({ path }) => path.includes('visibility=mine')));
-    if (!isCertain) assert.deepEqual((await world.json(['prune'])).undelivered, [session.id]);
+    assert.deepEqual((await world.json(['prune'])).undelivered, [session.id]);
     assert.deepEqual((await world.json(['prune', session.id, '--force'])).removed, [session.id]);
   });
 });

@@ -4,6 +4,7 @@ import type { Snapshot } from '../../../wire/api.ts';
 import { stillInUse, WorktreeRemoval } from '../../../wire/host-frames.ts';
 import { useLoaded } from '../../data/hooks.ts';
 import { fetchJson } from '../../data/http.ts';
+import { forgetSession } from '../../data/outbox.ts';
 import { store } from '../../data/store.ts';
 import { isConnected, titleOf } from '../../text/wording.ts';
 import { Dialog } from '../parts/dialog.tsx';
@@ -49,6 +50,7 @@ export function Delete({ session, close }: { session: Snapshot; close: () => voi
       discard: (form.get('discard') ?? '') as string,
     });
     const { note } = await fetchJson(Deleted, `/sessions/${session.id}?${query}`, { method: 'DELETE' });
+    forgetSession(session.id);
     store.go({}, note && `The session is deleted, but not all of its worktree and branch. ${note}`);
     await store.refreshList();
   }

@@ -33,7 +33,7 @@ export const answerCard = (id: string, cardId: string, body: Verdict, signal: Ab
 export const wholePreview = async (id: string, cardId: string, signal: AbortSignal) =>
   (await fetchJson(CardStatus, cardPath(id, cardId), { signal })).whole_preview;
 
-const Controlled = z.extend(Acknowledgement, { text: z.optional(z.string()) });
+const Controlled = z.extend(Acknowledgement, { text: z.optional(z.string()), cancelled: z.optional(z.boolean()) });
 const control = (id: string, type: string, data = {}, signal?: AbortSignal) =>
   fetchJson(Controlled, `/sessions/${id}/events`, { body: { type, data }, signal });
 

@@ -4,7 +4,7 @@ import { REFUSALS } from '../../wire/api.ts';
 import { NOTICE_CODES } from '../../wire/items.ts';
 import { Refusal } from '../refusal.ts';
 import { newId } from '../store/store.ts';
-import { offline, outcomeOf } from './forward.ts';
+import { forward, offline, outcomeOf } from './forward.ts';
 import type { Launches } from './launches.ts';
 import { evaluate, PolicyRequest } from './policy.ts';
 import type { Session } from './session.ts';

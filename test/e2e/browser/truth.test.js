@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { launchBrowser } from '../../support/browser.js';
 import { ownServer, serverFile, serverPids } from '../../support/built-in.js';
-import { calls, MODEL, shell, textOf, tool } from '../../support/model.js';
+import { calls, MODEL, shell, tool } from '../../support/model.js';
 import {
   assertUsable,
   button,

@@ -31,6 +31,3 @@ export function attachmentFoldersOf(bridge: Bridge, env: Env): string[] {
   const workspaces = existsSync(root) ? readdirSync(root) : [];
   return workspaces.map((name) => join(root, name, `omni-qwen-${journalId}`)).filter((folder) => existsSync(folder));
 }
-
-/** The name under which a file was attached, if this is its path in an attachment folder. */
-export const attachedNameOf = (path: string) => /\/omni-qwen-[^/]+\/[\da-f]{8}-\d+-([^/]+)$/.exec(path)?.[1];

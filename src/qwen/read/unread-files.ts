@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { excerpt } from '../../base/text.ts';
 import type { EventOf } from '../../core/events.ts';
-import { attachedNameOf } from '../scratch.ts';
 
 const HEADING = /^\nContent from (.+):\n$/;
 

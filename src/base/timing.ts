@@ -43,6 +43,10 @@ export class Job {
     setImmediate(() => void this.loop());
   };
 
+  get isIdle(): boolean {
+    return !this.running;
+  }
+
   wakeIn(ms: number): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(this.wake, ms);

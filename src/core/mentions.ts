@@ -18,3 +18,6 @@ export const commandAfterFiles = (text: string) =>
 
 /** Text from a model, in a form in which qwen takes none of it for a command or for a file to attach. */
 export const inert = (text: string) => `${/^\s*[/!?]/.test(text) ? 'Message: ' : ''}${text.replaceAll(/\\*@/g, '\\@')}`;
+
+/** The name under which a file was attached, if this is its path in an attachment folder. */
+export const attachedNameOf = (path: string) => /\/omni-qwen-[^/]+\/[\da-f]{8}-\d+-([^/]+)$/.exec(path)?.[1];

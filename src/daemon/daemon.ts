@@ -82,15 +82,8 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, facts.branch, log);
   const answers = new AnswerCommands({ ledger, gate, surroundings, canExplain: qwen.dialect.joinsTurn });
   const isReceiving = (): boolean => messages.arriving > 0;
-  const rest = new Rest({
-    ledger,
-    qwen: qwenProcess,
-    tui,
-    activity,
-    isReceiving,
-    hangUp: () => void server.close(),
-    log,
-  });
+  const hangUp = () => server.hangUp();
+  const rest = new Rest({ ledger, qwen: qwenProcess, tui, activity, isReceiving, hangUp, log });
   const commands = new SessionCommands(ledger, qwen, answers, switches, rest);
   const { runner, cards, messages, sideChats } = connectWeb({
     ledger,

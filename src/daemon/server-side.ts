@@ -110,6 +110,11 @@ export class ServerSide extends EventEmitter<{ change: []; reconnect: [] }> {
     this.announcing.wake();
   }
 
+  /** Closes the tunnel early, unless the server still takes a turn to be running, and would call that a failure. */
+  hangUp(): void {
+    if (!this.ledger.state.turn && this.forwarding.isIdle && this.announcing.isIdle) void this.close();
+  }
+
   async close(): Promise<void> {
     await this.tunnel?.close();
   }

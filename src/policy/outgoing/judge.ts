@@ -3,7 +3,7 @@ import type { EventOf, Subject } from '../../core/events.ts';
 import type { Call } from '../../qwen/requests/formats.ts';
 import type { Passage } from '../../qwen/requests/passages.ts';
 import { isSearch, linesOfSearch } from '../../qwen/requests/search.ts';
-import { attachedNameOf } from '../../qwen/scratch.ts';
+import { attachedNameOf } from '../../core/mentions.ts';
 import { CONTEXT } from '../../wire/policy-names.ts';
 import { newEvaluationId } from '../evaluation.ts';
 import type { Gate } from '../gate.ts';

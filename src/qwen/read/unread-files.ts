@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { excerpt } from '../../base/text.ts';
 import type { EventOf } from '../../core/events.ts';
+import { attachedNameOf } from '../../core/mentions.ts';
 
 const HEADING = /^\nContent from (.+):\n$/;
 

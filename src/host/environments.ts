@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Env } from '../base/environment.ts';
 import { Failure } from '../base/failure.ts';
 import { findProgram } from '../base/process/programs.ts';
@@ -40,6 +41,6 @@ export async function forProfile(profile: Profile, environments: Environments): 
   throw new Failure(
     'cannot_resume',
     `This session's provider came from ${missing.join(', ')} in a shell that is gone, and omni-qwen stores no secrets.`,
-    'Resume it from a shell that has them, or put the same values in ~/.qwen/.env and send the message again.',
+    `Resume it from a shell that has them, or put the same values in ${join(workspace, '.qwen/.env')} and send the message again.`,
   );
 }

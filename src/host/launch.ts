@@ -17,7 +17,13 @@ import type { Snapshot } from '../wire/api.ts';
 import { forNewSession, forProfile } from './environments.ts';
 import { launchArgsOf, withinWidestMode } from './launch-args.ts';
 import type { HostSetting } from './setting.ts';
-import { explainStall, tellFailure, tellOfLostShell, tellOfNarrowedMode } from './start-reports.ts';
+import {
+  explainStall,
+  tellFailure,
+  tellOfLostShell,
+  tellOfNarrowedMode,
+  tellOfRebuiltHistory,
+} from './start-reports.ts';
 
 const READY_WITHIN_SECONDS = 300;
 
@@ -42,10 +48,12 @@ function requireRoom({ remote, starting }: Wanted, { max_sessions, env }: HostSe
   throw new Failure('limit', `This host runs too many sessions already (${others.size}).`, hint);
 }
 
-/** The roots limit where a new session starts. One that has run here wakes where it was. */
+/** The roots limit where a new session starts. One that has run here wakes where it was, and its fork starts there. */
 async function placeOf({ remote, workspace }: Wanted, profile: Profile | undefined, { roots }: HostSetting) {
   const isOwn = profile?.id === remote.id;
-  const folder = isOwn ? profile.workspace : await roots.require(workspace);
+  const checkFolder = async (chosen: string) =>
+    isOwn || chosen === profile?.workspace ? chosen : roots.require(chosen);
+  const folder = await checkFolder(isOwn ? profile.workspace : workspace);
   // A worktree may have been removed as qwen ended.
   const found = (await realFolder(folder)) ?? (await realFolder(repositoryOf(folder) ?? ''));
   if (!found)
@@ -54,7 +62,7 @@ async function placeOf({ remote, workspace }: Wanted, profile: Profile | undefin
       `The folder ${folder} does not exist.`,
       'Put it back, or start a session in another one.',
     );
-  return { workspace: found, checkFolder: async (chosen: string) => isOwn || roots.require(chosen) };
+  return { workspace: found, checkFolder };
 }
 
 /**
@@ -70,10 +78,14 @@ export async function prepareLaunch(wanted: Wanted, setting: HostSetting): Promi
   const fresh = async () => ({ env: isRunning ? setting.env : await forNewSession(setting), isLost: false });
   const { env, isLost } = await (found && !isRunning ? forProfile(found, setting) : fresh());
   const said: string[] = [];
+  let isRebuilt = false;
   const caller: Caller = {
     workspace,
     env,
-    onNotice: ({ kind, text }) => ['qwen_output', 'options_withheld'].includes(kind) && said.push(text),
+    onNotice({ kind, text }) {
+      if (kind === 'qwen_output' || kind === 'options_withheld') said.push(text);
+      if (kind === 'history_rebuilt') isRebuilt = true;
+    },
   };
   if (!isRunning) {
     requireRoom(wanted, setting);
@@ -92,6 +104,7 @@ export async function prepareLaunch(wanted: Wanted, setting: HostSetting): Promi
     const launched = await resumeSession({ id: remote.id }, request, caller);
     // The next launch of this session need not wait for qwen, as it finds this one's daemon.
     if (launched.how === 'rejoined') return;
+    if (isRebuilt) await tellOfRebuiltHistory(remote);
     if (isLost) await tellOfLostShell(remote);
     if (profile && profile !== found) await tellOfNarrowedMode(remote, profile);
     void awaitReady(launched, { ...caller, timeLimit: timeLimitOf(READY_WITHIN_SECONDS) })

@@ -61,3 +61,9 @@ export function tellOfNarrowedMode(remote: RemoteSession, { qwen_args }: Profile
   const text = "Its source's mode is wider than host.widest_mode lets the web start a session in.";
   return tell(remote, 'mode_narrowed', `This session starts in the mode ${modeIn(qwen_args)}`, [text], 'info');
 }
+
+export function tellOfRebuiltHistory(remote: RemoteSession): Promise<void> {
+  const text =
+    'qwen has no recording of all of it here. The model lacks earlier attachments, and has turns that were rewound.';
+  return tell(remote, 'history_rebuilt', 'The history was rebuilt from this transcript', [text], 'info');
+}

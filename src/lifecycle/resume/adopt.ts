@@ -2,7 +2,7 @@ import { required } from '../../bridge/bridge.ts';
 import { RemoteSession } from '../../omnigent/sessions/remote.ts';
 import { copyRecording, type StoredChat } from '../../qwen/history/stored-chats.ts';
 import { Snapshot } from '../../wire/api.ts';
-import { notify, type Caller } from '../caller.ts';
+import { notify, withoutLimits, type Caller } from '../caller.ts';
 import { withServer } from '../connect.ts';
 import { syncSessions } from '../end/sync.ts';
 import { findLocal, type Reference } from '../lookup.ts';
@@ -45,6 +45,14 @@ export async function resumeFork(reference: Reference, request: LaunchRequest, c
   const { id } = await withServer(choice, caller, (client) =>
     new RemoteSession(client, stored?.id ?? reference.id).call('/fork', Snapshot, { body: {} }),
   );
+  const launched = await resumeSession({ id, server: choice.server }, request, caller).catch(async (error: unknown) => {
+    // Nothing was said in it, and the command that is given again makes another.
+    if (!findLocal({ id }, caller))
+      await withServer(choice, withoutLimits(caller), (client) => new RemoteSession(client, id).delete()).catch(
+        () => {},
+      );
+    throw error;
+  });
   notify(caller, 'forked', `qwen goes on in a fork, ${id}`);
-  return resumeSession({ id, server: choice.server }, request, caller);
+  return launched;
 }

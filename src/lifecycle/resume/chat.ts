@@ -11,7 +11,7 @@ import type { Snapshot } from '../../wire/api.ts';
 import { notify, type Caller } from '../caller.ts';
 import { deliverBacklog } from './backlog.ts';
 import { takeOverHistory } from './fork.ts';
-import { hasPromptAfter } from '../../qwen/history/import.ts';
+import { endOfPromptAfter } from '../../qwen/history/import.ts';
 import { importInto, requireUnopened } from './plain-chats.ts';
 
 /** What this machine knows of a session that it has run. */
@@ -51,7 +51,7 @@ export async function chooseChat(
   const asItIs = isAsWeLeftIt ? { id, exists: true, recordingOffset: undefined } : readFromEnd(id, size);
   if (size > 0) requireUnopened(id, workspace, caller);
   const goOn = () => {
-    if (!isAsWeLeftIt || !last.state.end || !hasPromptAfter(recording, last.state.position.recording)) return asItIs;
+    if (!isAsWeLeftIt || !last.state.end || !endOfPromptAfter(recording, last.state.position.recording)) return asItIs;
     notify(caller, 'history_imported', 'Plain qwen has gone on in this chat, and its turns are added to the session.');
     return { ...asItIs, recordingOffset: importInto(bridge, recording) };
   };

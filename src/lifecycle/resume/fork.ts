@@ -9,6 +9,7 @@ import type { History, HistoryEntry } from '../../core/history.ts';
 import { markdownOf } from '../../core/markdown.ts';
 import { initialState } from '../../core/state.ts';
 import { hasLandmarks } from '../../qwen/history/chats.ts';
+import { endOfPromptAfter } from '../../qwen/history/import.ts';
 import { copyRecording } from '../../qwen/history/stored-chats.ts';
 import { attachmentFolder, attachmentFoldersOf } from '../../qwen/scratch.ts';
 
@@ -20,7 +21,7 @@ const isStep = ({ type }: JournalEvent) => type === 'tool_call' || type === 'ass
 function placeOf(source: Bridge, { turn, steps }: End) {
   const state = initialState();
   const recordings = new Map<string, string>();
-  let place = { seq: 0, chatId: '', offset: 0 };
+  let place = { seq: 0, chatId: '', offset: 0, isPrompted: false };
   let stepsLeft = steps;
   for (const { events } of readJournal(source.journal)) {
     for (const event of events) apply(state, event);
@@ -31,9 +32,18 @@ function placeOf(source: Bridge, { turn, steps }: End) {
     // A fork that was made during the turn has only the first of its steps.
     const isBeyond = stepsLeft === 0 && own.some(({ type }) => type === 'reply_part');
     stepsLeft -= isBeyond ? 1 : own.filter(isStep).length;
-    if (own.length > 0 && stepsLeft >= 0) place = { seq: state.seq, chatId: id, offset: state.position.recording };
+    if (own.length > 0 && stepsLeft >= 0)
+      place = {
+        seq: state.seq,
+        chatId: id,
+        offset: state.position.recording,
+        isPrompted: state.turn?.stage === 'prompted',
+      };
   }
-  return { ...place, recording: recordings.get(place.chatId) };
+  const recording = recordings.get(place.chatId);
+  // A prompt is journaled from its hook, ahead of its record.
+  const afterPrompt = recording && place.isPrompted ? endOfPromptAfter(recording, place.offset) : undefined;
+  return { seq: place.seq, recording, offset: afterPrompt ?? place.offset };
 }
 
 function eventOf(entry: HistoryEntry): SessionEvent {

@@ -26,7 +26,7 @@ export async function inherit(
 ) {
   const given = storableArgs(request.args);
   const isMoving = profile !== undefined && (await movesProvider(profile, request, caller));
-  const earlier = profile?.qwen_args ?? modeOnServer(snapshot, caller);
+  const earlier = profile ? argsHere(profile, caller) : modeOnServer(snapshot, caller);
   const repeated = repeatedOf(earlier, request.args, isMoving, caller);
   const missing = profile?.withheld_args.filter((name) => !given.withheld.includes(name)) ?? [];
   const policy = request.policy ?? profile?.policy ?? (await policyFor(request, caller));
@@ -45,6 +45,13 @@ export async function inherit(
     qwen_args: [...repeated, ...given.kept],
     withheld_args: [...missing.filter((name) => !(isMoving && name === `--${ADDRESS}`)), ...given.withheld],
   };
+}
+
+/** A wide mode was given for the session's own folder, and does not follow it to another. */
+function argsHere({ qwen_args, workspace }: Profile, caller: Caller): string[] {
+  const mode = modeIn(qwen_args);
+  const isTooWide = mode && workspace !== caller.workspace && isWider(mode, startingMode(caller));
+  return isTooWide ? withMode(qwen_args, undefined) : qwen_args;
 }
 
 /** A mode and a model that qwen would start with anyway need no mention. */
@@ -72,7 +79,7 @@ function repeatedOf(earlier: string[], requested: string[], isMoving: boolean, c
 
 /** Whether the history is to go to another provider than before. Rejects unless the caller wants that. */
 async function movesProvider(profile: Profile, request: LaunchRequest, caller: Caller): Promise<boolean> {
-  const { provider, qwen_args, withheld_args, id } = profile;
+  const { provider, qwen_args, withheld_args } = profile;
   if (request.isProviderNew) return true;
   if (has(request.args, ADDRESS) || has(qwen_args, ADDRESS)) return false;
   const changed = [
@@ -80,7 +87,7 @@ async function movesProvider(profile: Profile, request: LaunchRequest, caller: C
     ...(provider ? changedAddresses(provider, qwen_args, caller) : []),
   ].join(', ');
   if (!changed) return false;
-  const message = `Session ${id.slice(0, 8)} ran with another ${changed}, so its history would go to another provider.`;
+  const message = `The session ran with another ${changed}, so its history would go to another provider.`;
   if (await caller.confirm?.(`${message} Go on?`)) return true;
   throw new Failure('cannot_resume', message, 'Set it as it was, or resume with --new-provider.');
 }

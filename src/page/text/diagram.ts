@@ -25,6 +25,8 @@ async function imageOf(source: string, theme: string) {
   const root = new DOMParser().parseFromString(svg, 'text/html').querySelector('svg')!;
   const [width, height] = [Math.ceil(root.viewBox.baseVal.width), Math.ceil(root.viewBox.baseVal.height)];
   const url = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(root))}`;
+  // It rejects for what XML cannot hold, such as a control character.
+  await Object.assign(new Image(), { src: url }).decode();
   return { url, width, height };
 }
 

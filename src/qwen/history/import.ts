@@ -28,10 +28,11 @@ function eventsOf(state: SessionState, seen: Observation, at: number): SessionEv
   return [...(state.turn ? [] : [TURN_START]), ...steps, ...(seen.context ? [seen.context] : [])];
 }
 
-export function hasPromptAfter(recording: string, offset: number): boolean {
-  for (const { text } of readLines(recording, offset))
-    if (translateRecord(text)?.seen?.kind === 'recorded_prompt') return true;
-  return false;
+/** The offset that follows the first prompt from `offset` on, if there is one. */
+export function endOfPromptAfter(recording: string, offset: number): number | undefined {
+  for (const { text, end } of readLines(recording, offset))
+    if (translateRecord(text)?.seen?.kind === 'recorded_prompt') return end;
+  return undefined;
 }
 
 /** Reads from the journal's own position on, and moves it with each record, so nothing is taken twice. Returns where it ended. */

@@ -86,8 +86,10 @@ export function copyRecording(
   for (const { text, end } of readLines(source, 0)) {
     if (end > last) break;
     const record = parseJson(z.looseObject({}), text);
-    const line = record && rewrite(JSON.stringify({ ...record, sessionId: id, cwd: workspace }));
-    if (line) appendFileSync(recording, `${line}\n`, { mode: 0o600 });
+    if (!record) continue;
+    const line = JSON.stringify({ ...record, sessionId: id, cwd: workspace });
+    // A reply must stay as the server has it, or the recording would be taken for another session's.
+    appendFileSync(recording, `${record.type === 'assistant' ? line : rewrite(line)}\n`, { mode: 0o600 });
   }
   return { id, recording };
 }

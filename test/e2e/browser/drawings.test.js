@@ -121,3 +121,13 @@ test('a result that comes after its call was closed as stopped takes the place i
   assert.deepEqual(await page.locator('.call .outcome').allInnerTexts(), ['Done']);
   assert.equal(await page.locator('.call').count(), 1);
 });
+
+test('a diagram that would lose characters, or is no image, shows its source, and a long number is not cut', async (t) => {
+  const sources = ['flowchart LR\nA --> B["Promise<User>"]', 'sequenceDiagram\nA->>B: hi #1; ok'];
+  const { page } = await opened(t, [said(`1986. A year\n\n${sources.map(fenced).join('\n')}`)], PHONE);
+  await until(async () => (await imagesIn(page))[0]);
+  await page.locator('.diagram code', { hasText: 'Promise<User>' }).waitFor();
+  await page.locator('.markdown > .code', { hasText: 'hi #1; ok' }).waitFor();
+  const position = await page.getByText('A year').evaluate((node) => getComputedStyle(node).listStylePosition);
+  assert.deepEqual([position, (await imagesIn(page)).length], ['inside', 1]);
+});

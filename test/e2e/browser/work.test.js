@@ -235,11 +235,11 @@ test('a stopped session shows its files, a message wakes it, and a fork goes on 
   assert.deepEqual([/hello from a phone/.test(history), /wake up/.test(history)], [true, false]);
 });
 
-test('deleting a session keeps a worktree that has uncommitted work, and says so', async (t) => {
+test('deleting a session keeps a worktree that its fork uses, and says so', async (t) => {
   const page = await open(t);
   await chooseInMenu(page, 'Delete');
-  await page.getByLabel('Also remove its worktree').check();
+  await page.getByText(/stays, because it is used by: Fork of/).waitFor();
   await button(page.getByRole('dialog'), 'Delete').click();
-  await page.getByText('not all of its worktree').waitFor();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   assert.ok(existsSync(join(session.workspace, 'twice')));
 });

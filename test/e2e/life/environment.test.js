@@ -7,10 +7,10 @@ import { execa } from 'execa';
 import { ownServer, serverPids } from '../../support/built-in.js';
 import { calls, shell, startModel } from '../../support/model.js';
 import { OMNI_QWEN } from '../../support/paths.js';
-import { until } from '../../support/wait.js';
+import { gate, until } from '../../support/wait.js';
 import { api, webSession } from '../../support/web.js';
 import { createWorld, NO_SERVER, readFile, writeFile } from '../../support/world.js';
-import { wakeAndAsk } from './support.js';
+import { historyAt, wakeAndAsk } from './support.js';
 
 let world, second, secondModel, secondShell;
 
@@ -58,10 +58,25 @@ test('a session wakes where it was, with its own variables, though the Node of t
   assert.equal(stored.stdout, '');
 });
 
+test('a fork that is made during a turn starts beside its source, with its variables and that prompt', async () => {
+  const held = gate();
+  const word = secondModel.script({ say: [held, 'Late.'] });
+  await second.web.send(word);
+  await until(async () => secondModel.asked(word).length > 0 && (await second.web.lines(word)).length > 0);
+  const { id } = await second.web.call('POST', '/fork', {});
+  const fork = await wakeAndAsk(world, id, 'beside it');
+  assert.equal(fork.workspace, secondShell.cwd);
+  assert.ok(historyAt(secondModel, 'beside it').includes(word));
+  held.open();
+  await Promise.all([fork.web.call('DELETE', ''), second.stop()]);
+});
+
 test("a resume from another project's shell is refused, or asked about at a terminal", async () => {
   const { exitCode, stderr } = await world.cli(['--resume', second.id, '-p', 'from the wrong shell']);
   assert.equal(exitCode, 1);
   assert.match(stderr, /another OPENAI_BASE_URL.*--new-provider/);
+  assert.equal((await world.cli(['--resume', second.id, '--fork-session', '-p', 'in a fork'])).exitCode, 1);
+  assert.equal((await api(world.server, 'GET', '/v1/sessions')).data.length, 2);
   const terminal = await world.terminal(['--resume', second.id]);
   await terminal.sees('another provider');
   await terminal.press('Enter');
@@ -81,7 +96,7 @@ test('once its variables are gone a wake says so, and borrows none; given the sa
   await bystander.stop();
 
   writeFile(join(world.home, '.profile'), 'export FROM_LOGIN=yes\necho Welcome\n');
-  writeFile(join(secondShell.cwd, '.env'), `OPENAI_BASE_URL=${secondModel.url}\nOPENAI_API_KEY=second-key\n`);
+  writeFile(join(secondShell.cwd, '.qwen/.env'), `OPENAI_BASE_URL=${secondModel.url}\nOPENAI_API_KEY=second-key\n`);
   assert.equal(await variablesOnWake(), ',yes');
   assert.ok((await second.web.lines()).includes('notice: shell_gone'));
   assert.deepEqual(world.model.bodies, []);
@@ -103,4 +118,10 @@ test("a new session from the web has the user's login variables, and no project'
 test('--new-provider moves a history on purpose', async () => {
   await world.json(['--resume', second.id, '--new-provider', '-p', 'moved over']);
   assert.match(JSON.stringify(world.model.asked('moved over')[0].messages), /the second project/);
+});
+
+test("a session whose folder is gone does not bring its YOLO to the caller's", async () => {
+  rmSync(secondShell.cwd, { recursive: true });
+  const { workspace, approval_mode } = await world.start(['--resume', second.id]);
+  assert.deepEqual([workspace, approval_mode], [world.workspace, 'default']);
 });

@@ -60,6 +60,12 @@ test('a fork has the attachments and not the rewound turn, and is no wider than 
   assert.ok((await fork.web.lines()).includes('notice: mode_narrowed'));
   assert.match((await world.cli(['transcript', fork.id])).stdout, /pin lodash.*Chat rewound.*You said: in the fork/s);
 
+  // The scripted replies quote the attachments' paths.
+  await fork.stop();
+  await wakeAndAsk(world, fork.id, 'the fork wakes');
+  assert.match(historyAt(world.model, 'the fork wakes'), /The gate code is 4711/);
+  assert.doesNotMatch(historyAt(world.model, 'the fork wakes'), /a turn to take back/);
+
   assert.equal(attachmentFolders(world).length, 2);
   await fork.web.call('DELETE', '');
   assert.deepEqual([attachmentFolders(world).length, tracesOf(world, fork.id)], [1, []]);
@@ -125,4 +131,5 @@ test('a fork that has not run starts as its source was, also once that is delete
   const fork = await wakeAndAsk(world, id, 'as an orphan');
   assert.deepEqual(await factsOf(fork), IN_PLAN());
   assert.match(historyAt(world.model, 'as an orphan'), /You said: after the restart/);
+  assert.ok((await fork.web.lines()).includes('notice: history_rebuilt'));
 });

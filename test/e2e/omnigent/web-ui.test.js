@@ -94,10 +94,10 @@ test('a fork that is bound to this runner is refused in words, and neither reach
   assert.equal(world.model.asked('from the side').length, 0);
 });
 
-test('deleting the session ends qwen and its daemon', async () => {
+test('deleting the session ends qwen and its daemon, and removes its files', async () => {
   // For a session that it takes to be running, the server sends a stop first.
   await until(async () => (await session.web.snapshot()).status === 'idle');
   await session.web.call('DELETE', '');
   await until(async () => (await world.processes()).length === 0);
-  assert.match((await session.status()).message, /deleted/);
+  assert.deepEqual(await world.json(['ls']), []);
 });

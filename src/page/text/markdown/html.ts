@@ -5,6 +5,8 @@ import { literal } from './literal.ts';
 
 const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
 const TASK = /^\[([ x])\] /i;
+/** It takes `Promise<User>` for a tag, and `__init__` for bold text. */
+const DROPPED_BY_MERMAID = /<(?!br\b)\w|__/i;
 
 /** Gives HTML in which all of `code` is escaped, or nothing for a language that it does not know. */
 export type Highlight = (code: string, language: string) => string;
@@ -41,6 +43,7 @@ markdown.core.ruler.push('fit_for_page', ({ tokens }) => {
   tokens.forEach((block, index) => {
     const [first] = tokens[index - 2]?.type === 'list_item_open' ? (block.children ?? []) : [];
     if (first?.type === 'text') first.content = first.content.replace(TASK, (_, mark) => (mark === ' ' ? '☐ ' : '☑ '));
+    if (block.type === 'list_item_open' && block.info.length > 2) block.attrJoin('class', 'wide-number');
     if (block.type === 'table_open') block.attrSet('tabindex', '0');
     for (const token of block.children ?? []) if (token.type === 'link_open') fitLink(token);
   });
@@ -61,7 +64,8 @@ markdown.renderer.rules.fence = markdown.renderer.rules.code_block = (tokens, in
   const code = codeOf(highlight?.(token.content, language) || escapeHtml(token.content));
   if (language === 'math' && isClosed(token)) return draw?.('display_formula', token.content) || code;
   const diagram = language === 'mermaid' && isClosed(token) && draw?.('diagram', token.content);
-  return diagram ? `<div class="diagram">${diagram}<details><summary>Source</summary>${code}</details></div>` : code;
+  const fold = DROPPED_BY_MERMAID.test(token.content) ? '<details open>' : '<details>';
+  return diagram ? `<div class="diagram">${diagram}${fold}<summary>Source</summary>${code}</details></div>` : code;
 };
 
 for (const kind of ['formula', 'display_formula'] as const)

@@ -28,7 +28,7 @@ function WorktreeChoice({ session: { id, git_branch } }: { session: Snapshot }) 
       </label>
       {isWanted && losses.length > 0 && (
         <>
-          <ul class="losses" aria-label="What git cannot bring back" tabIndex={0}>
+          <ul class="losses" aria-label="What git cannot bring back">
             {losses.map((loss) => (
               <li key={loss}>{loss}</li>
             ))}

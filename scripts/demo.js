@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import './setup.js';
 
 const { shell, tool } = await import('../test/support/model.js');
-const { createWorld, NO_SERVER, QWEN_SETTINGS, writeFile } = await import('../test/support/world.js');
+const { createWorld, NO_SERVER, QWEN_SETTINGS, shareModelWithHost, writeFile } =
+  await import('../test/support/world.js');
 
 const TASK = 'The greeting has a typo. Please fix it and check the result.';
 const NOTICE = 'This is a demo: **the model is scripted**, and all else is real.';
@@ -38,6 +39,8 @@ const world = await createWorld({
   settings: { tools: { ...QWEN_SETTINGS.tools, useRipgrep: false } },
   env: { TERM, COLORTERM, OPENAI_MODEL: 'scripted-demo' },
 });
+// For the sessions that the page starts.
+shareModelWithHost(world);
 writeFile(
   join(world.workspace, 'greet.js'),
   "const name = process.argv[2] ?? 'world';\nconsole.log(`Helo, ${name}!`);\n",

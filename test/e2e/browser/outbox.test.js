@@ -10,7 +10,7 @@ import { MARKS, RULES } from '../../support/policies.js';
 import { startProxy } from '../../support/proxy.js';
 import { COMPOSER_WORDS } from '../../support/terminal.js';
 import { eventually, gate, until } from '../../support/wait.js';
-import { readFile, writeFile } from '../../support/world.js';
+import { readFile, shareModelWithHost, writeFile } from '../../support/world.js';
 
 let browser, world, proxy, session;
 before(async () => {
@@ -323,6 +323,8 @@ test("a plan's card names the mode that follows", async (t) => {
 });
 
 test('a start goes on through a reload and a lost answer, in one of the modes that the host allows', async (t) => {
+  // The server has started by itself since, and has no variables of the world's.
+  shareModelWithHost(world);
   world.configure({ widest_mode: 'auto-edit' });
   const page = await open(t, PHONE, '/#view=new');
   const modes = () => page.getByLabel('Approval mode').locator('option').allInnerTexts();

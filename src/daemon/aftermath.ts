@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { pollFor } from '../base/timing.ts';
 import type { Bridge } from '../bridge/bridge.ts';
+import { markChatsDeleted } from '../lifecycle/deleted-chats.ts';
 import { takeStep } from '../lifecycle/life.ts';
 import { dependentsOf } from '../lifecycle/lookup.ts';
 import { absenceOf } from '../omnigent/sessions/absence.ts';
@@ -29,5 +30,6 @@ export async function removeIfDeleted(bridge: Bridge, remote: RemoteSession): Pr
   if (!(await pollFor(isSettled, { timeoutMs: DELETED_WITHIN_MS, everyMs: 200 })) || isAskedToLeave()) return;
   const { forgetSession, removeFiles } = await import('../lifecycle/end/remove.ts');
   await forgetSession(bridge, caller);
+  markChatsDeleted(bridge, caller.env);
   removeFiles(bridge, caller);
 }

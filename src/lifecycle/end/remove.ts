@@ -9,6 +9,7 @@ import { QwenProcess } from '../../qwen/launch/process.ts';
 import { attachmentFoldersOf } from '../../qwen/scratch.ts';
 import type { Caller } from '../caller.ts';
 import { withServer } from '../connect.ts';
+import { markChatsDeleted } from '../deleted-chats.ts';
 import { takeStep } from '../life.ts';
 import { dependentsOf } from '../lookup.ts';
 import { keptProfile } from '../profile.ts';
@@ -30,7 +31,11 @@ export async function removeSession(bridge: Bridge, caller: Caller): Promise<voi
 
 /** For a session that its server has deleted: ends it, its children and its side chats, and leaves nothing of them. */
 export async function deleteHere(bridge: Bridge, caller: Caller): Promise<void> {
-  await takeStep(bridge, 'delete', { erase: () => erase(bridge, caller), none() {} }, caller);
+  async function eraseForGood() {
+    markChatsDeleted(bridge, caller.env);
+    await erase(bridge, caller);
+  }
+  await takeStep(bridge, 'delete', { erase: eraseForGood, none() {} }, caller);
   await forgetSession(bridge, caller);
 }
 

@@ -1,23 +1,16 @@
 // The chats that plain qwen made or added to.
 import { Failure } from '../../base/failure.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
-import { readJournal } from '../../bridge/journal.ts';
 import { Ledger } from '../../bridge/ledger.ts';
 import { importRecording } from '../../qwen/history/import.ts';
 import { chatsOf, holderOf, type StoredChat } from '../../qwen/history/stored-chats.ts';
 import { repositoryOf } from '../../qwen/worktrees.ts';
 import type { Caller } from '../caller.ts';
+import { chatIdsOf, isDeleted } from '../deleted-chats.ts';
 import { localSessions } from '../lookup.ts';
 
 export const isIn = (folder: string, workspace: string | null | undefined) =>
   workspace === folder || repositoryOf(workspace ?? '') === folder;
-
-function chatIdsOf(bridge: Bridge): string[] {
-  const ids = [bridge.launch.read()?.chat_id ?? ''];
-  for (const { events } of readJournal(bridge.journal))
-    for (const event of events) if ('chat_id' in event) ids.push(event.chat_id);
-  return ids;
-}
 
 /** The session of this machine that has run the chat. */
 export function sessionOfChat(id: string, caller: Caller): Bridge | undefined {
@@ -40,6 +33,7 @@ export function* plainChats(
     );
   for (const chat of chatsOf(caller)) {
     if (chat.updatedAt <= since) return;
+    if (isDeleted(chat, caller.env)) continue;
     if (!(known ??= new Set([...knownElsewhere, ...ours().flatMap(chatIdsOf)])).has(chat.id)) yield chat;
   }
 }

@@ -44,16 +44,15 @@ test('a session outlives the database: it comes back while it runs, by sync, and
   await resumed.tui.sees('You said: before the loss');
 });
 
-test('a session that is deleted on the page stays deleted, and says what is left of it', async () => {
+test('a session that is deleted on the page stays deleted, though qwen keeps its recording', async () => {
   await session.stop();
   await web.call('DELETE', '');
   await loseDatabase();
   for (const args of [['-c'], ['--resume', session.id]]) {
     const { exitCode, stderr } = await world.cli(['--detach', ...args]);
-    assert.equal(exitCode, 4);
-    assert.match(stderr, /deleted.*journal stays.*omni-qwen prune/);
+    assert.equal(exitCode, 4, stderr);
   }
-  assert.deepEqual((await world.json(['prune'])).removed, [session.id]);
+  assert.deepEqual(await world.json(['ls']), []);
 });
 
 test("the list of one's own sessions is read to its end", async () => {

@@ -81,7 +81,7 @@ describe("with OpenAI's protocol", () => {
     if (blocked_on) assert.deepEqual([/429/.test(blocked_on), is_retrying], [true, true]);
     await session.web.post('interrupt');
     await until(async () => (await session.web.lines('too many')).includes('notice: model_call_failing'));
-    assert.match(session.journal('notice').at(-1).text, /429/);
+    assert.match(session.journal('notice').findLast(({ code }) => code === 'model_call_failing').text, /429/);
   });
 });
 

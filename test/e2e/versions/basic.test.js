@@ -138,7 +138,7 @@ test("another qwen's chat in the same folder is not taken for ours, and the one 
 test('it quits, and resumes with its history, but not with a policy', async () => {
   await tui.submit('/quit');
   await until(() => session.peek().status === 'ended');
-  assert.equal((await world.cli(['--detach', '--resume', session.id])).exitCode, 2);
+  assert.equal((await world.cli(['--detach', '--resume', session.id, '--policy', 'enforce'])).exitCode, 2);
   const { stdout } = await world.cli([...OFF, '--resume', session.id, '-p', 'back again']);
   assert.equal(stdout, 'You said: back again');
   assert.match(JSON.stringify(model.requests.at(-1).messages), /You said: after the clear/);

@@ -47,10 +47,9 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
     commands
       .perform({ ...command, origin: 'web' })
       .catch((error: unknown) => log.problem(`the web's ${command.type}`, error));
-  const stops = new StopFilter(() => {
-    // After a Stop the page waits for a status, also when there was nothing to stop.
-    void perform({ type: 'interrupt' }).then(() => server.announceStatus({ again: true }));
-  });
+  // After a Stop the page waits for a status, also when there was nothing to stop.
+  const stopTurn = () => void perform({ type: 'interrupt' }).then(() => server.announceStatus({ again: true }));
+  const stops = new StopFilter(stopTurn);
   const cards = new Cards(remote, {
     describe(approval) {
       const { tool, input, check_id } = approval;
@@ -100,7 +99,7 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
       if (isRepeat) server.announceStatus({ again: true });
       return refusal;
     },
-    interrupt: () => stops.interrupted(cards.count > 0 || state.asks.length > 0),
+    interrupt: (isStop) => (isStop ? stopTurn() : stops.interrupted(cards.count > 0 || state.asks.length > 0)),
     declined: () => stops.declined(),
     policyAsks: (id, reason) => gate.evaluations.cardShown(id, reason),
     describeCall(id) {

@@ -65,6 +65,15 @@ async function placeOf({ remote, workspace }: Wanted, profile: Profile | undefin
   return { workspace: found, checkFolder };
 }
 
+/** A session that runs is only joined, and needs none. It gets its own if that is at hand, since it may end meanwhile. */
+async function environmentOf(profile: Profile | undefined, isRunning: boolean, setting: HostSetting) {
+  if (!profile) return { env: await forNewSession(setting), isLost: false };
+  return forProfile(profile, setting).catch((error: unknown) => {
+    if (!isRunning) throw error;
+    return { env: setting.env, isLost: true };
+  });
+}
+
 /**
  * Makes the quick checks of a launch, and rejects with the reason if one fails. Otherwise it resolves to a function
  * that starts or wakes the session, or gives the new secret to its daemon if it still runs.
@@ -75,8 +84,7 @@ export async function prepareLaunch(wanted: Wanted, setting: HostSetting): Promi
   const { workspace, checkFolder } = await placeOf(wanted, found, setting);
   const [local] = Bridge.list(setting.env, remote.id);
   const isRunning = local !== undefined && isLive(local);
-  const fresh = async () => ({ env: isRunning ? setting.env : await forNewSession(setting), isLost: false });
-  const { env, isLost } = await (found && !isRunning ? forProfile(found, setting) : fresh());
+  const { env, isLost } = await environmentOf(found, isRunning, setting);
   const said: string[] = [];
   let isRebuilt = false;
   const caller: Caller = {

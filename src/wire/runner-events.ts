@@ -30,6 +30,8 @@ export const RunnerEvent = z.object({
   message: z.catch(optionalText, undefined),
   mode: z.catch(optionalText, undefined),
   model: z.catch(optionalText, undefined),
+  /** The built-in server's own: this interrupt is a person's Stop, and no part of a Reject. */
+  is_stop: z.catch(z.optional(z.boolean()), undefined),
   title: z.catch(optionalText, undefined),
   data: z.catch(z.optional(z.object({ action: z.optional(z.string()) })), undefined),
 });

@@ -33,7 +33,8 @@ export interface WebActions {
   /** Resolves to why the message was refused, if it was. */
   message(message: WebMessage): Promise<string | undefined>;
   perform(command: Command): Promise<CommandResult>;
-  interrupt(): void;
+  /** `isStop` is false where it may be a part of a Reject. */
+  interrupt(isStop: boolean): void;
   declined(): void;
   policyAsks(id: string, reason: string): void;
   /** The call that the policy's question of this id is about. */
@@ -176,7 +177,7 @@ export class Runner {
       case 'revoke_grant':
         return this.perform({ type: 'revoke', grant_id: event.grant_id ?? '' }, 'There is no such grant.');
       case 'interrupt':
-        this.actions.interrupt();
+        this.actions.interrupt(event.is_stop === true);
         break;
       case 'approval':
         if (event.data?.action === 'decline') this.actions.declined();

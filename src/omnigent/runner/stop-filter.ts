@@ -2,7 +2,7 @@ const WINDOW_MS = 1000;
 /** The server keeps a card answerable for 30 s after its request is gone. */
 const CARD_AFTERLIFE_MS = 35_000;
 
-/** The web's Reject also sends an interrupt, just before or after its verdict. That one is not a Stop. */
+/** Omnigent's Reject also sends an interrupt, just before or after its verdict. That one is not a Stop. */
 export class StopFilter {
   private declinedAt = -Infinity;
   private cardSeenAt = -Infinity;

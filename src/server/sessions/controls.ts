@@ -9,7 +9,7 @@ const Input = z.object({ pending_id: z.string() });
 
 /** The data of each control but a message. */
 const CONTROLS: Record<string, z.ZodType<Omit<RunnerEvent, 'type'>>> = {
-  interrupt: z.object({}),
+  interrupt: z.object({}).transform(() => ({ is_stop: true })),
   send_now: Input,
   cancel_input: Input,
   revoke_grant: z.object({ grant_id: z.string() }),

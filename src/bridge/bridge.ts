@@ -62,6 +62,11 @@ export class Bridge {
     this.qwenLifeline = join(this.qwenDir, 'alive');
   }
 
+  /** From this request on, a message would not run. */
+  get isAskedToStop(): boolean {
+    return existsSync(this.stopRequest);
+  }
+
   /** An ended session's daemon lingers to deliver. This sends it away; the next one delivers the rest. */
   askDaemonToLeave(): void {
     replaceFile(this.leaveRequest, '');

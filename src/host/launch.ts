@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { Failure, hasCode } from '../base/failure.ts';
 import { Bridge } from '../bridge/bridge.ts';
 import type { Caller } from '../lifecycle/caller.ts';
@@ -10,9 +9,8 @@ import { requirePrograms } from '../lifecycle/start/programs.ts';
 import { awaitReady } from '../lifecycle/start/ready.ts';
 import type { LaunchRequest } from '../lifecycle/start/request.ts';
 import { isOver, viewOf } from '../lifecycle/view.ts';
-import { realFolder } from '../lifecycle/workspace.ts';
+import { folderOrRepository } from '../lifecycle/workspace.ts';
 import type { RemoteSession } from '../omnigent/sessions/remote.ts';
-import { repositoryOf } from '../qwen/worktrees.ts';
 import type { Snapshot } from '../wire/api.ts';
 import { forNewSession, forProfile } from './environments.ts';
 import { launchArgsOf, withinWidestMode } from './launch-args.ts';
@@ -28,7 +26,7 @@ import {
 const READY_WITHIN_SECONDS = 300;
 
 const isLive = (bridge: Bridge) =>
-  bridge.session.read() !== undefined && !isOver(viewOf(bridge).status) && !existsSync(bridge.stopRequest);
+  bridge.session.read() !== undefined && !isOver(viewOf(bridge).status) && !bridge.isAskedToStop;
 
 interface Wanted {
   remote: RemoteSession;
@@ -54,8 +52,7 @@ async function placeOf({ remote, workspace }: Wanted, profile: Profile | undefin
   const checkFolder = async (chosen: string) =>
     isOwn || chosen === profile?.workspace ? chosen : roots.require(chosen);
   const folder = await checkFolder(isOwn ? profile.workspace : workspace);
-  // A worktree may have been removed as qwen ended.
-  const found = (await realFolder(folder)) ?? (await realFolder(repositoryOf(folder) ?? ''));
+  const found = await folderOrRepository(folder);
   if (!found)
     throw new Failure(
       'bad_file',

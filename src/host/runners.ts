@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { Env } from '../base/environment.ts';
 import { Failure } from '../base/failure.ts';
 import { readText } from '../base/files.ts';
@@ -50,7 +49,7 @@ export class HostedRunners {
   status({ runner_id }: HostRequestOf<'runner_status'>) {
     const bridge = this.find(runner_id);
     // The server is to wake one that is ending, and not wait for it.
-    const isAlive = this.launching.has(runner_id) || (bridge?.daemon.isAlive() && !existsSync(bridge.stopRequest));
+    const isAlive = this.launching.has(runner_id) || (bridge?.daemon.isAlive() && !bridge.isAskedToStop);
     return { status: isAlive ? 'alive' : 'unknown' };
   }
 

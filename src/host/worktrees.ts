@@ -51,7 +51,10 @@ export class Worktrees {
   }
 
   async inspect({ worktree_path }: { worktree_path: string }, users: Users): Promise<WorktreeRemoval> {
-    const { worktree } = await this.linked(worktree_path);
+    return this.removalOf((await this.linked(worktree_path)).worktree, users);
+  }
+
+  private async removalOf(worktree: Worktree, users: Users): Promise<WorktreeRemoval> {
     const { path } = worktree;
     const losses = await lossesOf(
       (...words) => this.git(path, ...words),
@@ -66,7 +69,7 @@ export class Worktrees {
   /** A branch that is not merged stays. */
   async remove({ worktree_path, branch, delete_branch, discard }: HostRequestOf<'remove_worktree'>, users: Users) {
     const { main, worktree } = await this.linked(worktree_path);
-    const { path, losses, digest, used_by } = await this.inspect({ worktree_path }, users);
+    const { path, losses, digest, used_by } = await this.removalOf(worktree, users);
     if (used_by.length > 0) throw new Failure('usage', stillInUse(used_by), '');
     if (losses.length > 0 && discard !== digest) {
       const more = losses.length > LOSSES_NAMED ? `, and ${losses.length - LOSSES_NAMED} more` : '';

@@ -34,8 +34,8 @@ export function localSessions(caller: Caller): Bridge[] {
 }
 
 /** The children and the side chats of a session. They end with it. */
-export function dependentsOf(id: string, caller: Caller): Bridge[] {
-  return openSessions(caller).filter((bridge) => {
+export function dependentsOf(id: string, { env }: Caller): Bridge[] {
+  return Bridge.list(env).filter((bridge) => {
     const { parent, side_chat_of } = bridge.session.read() ?? {};
     return parent?.id === id || side_chat_of === id;
   });

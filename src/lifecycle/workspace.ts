@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import { Failure } from '../base/failure.ts';
+import { repositoryOf } from '../qwen/worktrees.ts';
 import type { Caller } from './caller.ts';
 
 /** The folder's real path, under which qwen files its recordings, or undefined if this machine has no such folder. */
@@ -8,6 +9,10 @@ export async function realFolder(path: string): Promise<string | undefined> {
   const found = isAbsolute(path) ? await stat(path).catch(() => undefined) : undefined;
   return found?.isDirectory() ? realpath(path) : undefined;
 }
+
+/** The same, or for a worktree that qwen removed as it ended, its repository's. */
+export const folderOrRepository = async (path: string) =>
+  (await realFolder(path)) ?? realFolder(repositoryOf(path) ?? '');
 
 /** The real path of the caller's workspace. */
 export async function requireWorkspace({ workspace }: Caller): Promise<string> {

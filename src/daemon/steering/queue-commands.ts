@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { CommandResult, Issued } from '../../core/commands.ts';
 import { enqueue, isCommand, refusalOf, withdraw } from '../../core/queue/queue.ts';
@@ -7,7 +6,7 @@ const TOO_OLD = 'This qwen could lose a message in mid-turn, so the message wait
 const IS_COMMAND = 'A slash command cannot join a turn, so it waits for the turn to end.';
 
 /** From the request to stop on, a message would not run, and so none is accepted. */
-export const isEnding = ({ state, bridge }: Ledger) => state.end !== null || existsSync(bridge.stopRequest);
+export const isEnding = ({ state, bridge }: Ledger) => state.end !== null || bridge.isAskedToStop;
 
 /** Performs the commands on waiting messages. Each returns once its effect is on disk. */
 export class QueueCommands {

@@ -1,9 +1,8 @@
 import type { RemoteSession } from '../../omnigent/sessions/remote.ts';
-import { repositoryOf } from '../../qwen/worktrees.ts';
 import type { Snapshot } from '../../wire/api.ts';
 import { notify, type Caller } from '../caller.ts';
 import { lineOf, type Profile } from '../profile.ts';
-import { realFolder, requireWorkspace } from '../workspace.ts';
+import { folderOrRepository, realFolder, requireWorkspace } from '../workspace.ts';
 
 /** The session's own folder if this machine has it, or for a fork its source's; otherwise the caller's workspace. */
 export async function chooseFolder(
@@ -14,8 +13,7 @@ export async function chooseFolder(
 ): Promise<string> {
   const own = folderOf(snapshot, profile);
   const wanted = own ?? profile?.workspace ?? (await sourceFolder(remote, snapshot));
-  // A worktree may have been removed as qwen ended.
-  const folder = wanted && ((await realFolder(wanted)) ?? (await realFolder(repositoryOf(wanted) ?? '')));
+  const folder = wanted && (await folderOrRepository(wanted));
   if (!folder) {
     const why = wanted ? `The folder ${wanted} is not on this machine` : 'The session has no folder';
     const workspace = await requireWorkspace(caller);

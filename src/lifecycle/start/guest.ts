@@ -14,7 +14,10 @@ export async function entered(
 ): Promise<Launched> {
   if (!isOneTurn || !bridge.launch.read()?.for_guests) return { bridge, how };
   await createLifeline(bridge.guests, env);
-  let held: number | undefined = openSync(bridge.guests, 'r+');
-  const giveUpSeat = () => (held = held === undefined ? held : void closeSync(held));
+  let seat: number | undefined = openSync(bridge.guests, 'r+');
+  function giveUpSeat() {
+    if (seat !== undefined) closeSync(seat);
+    seat = undefined;
+  }
   return { bridge, how, giveUpSeat };
 }

@@ -25,6 +25,7 @@ export async function awaitReady(launched: Launched, caller: Caller): Promise<vo
 
 function isPastStarting(bridge: Bridge): boolean {
   const isGone = !bridge.daemon.isAlive() && !hasEnded(bridge);
+  // A deleted session has no daemon either, and this says which it is.
   required(bridge.launch);
   if (isGone) throw daemonFailure(bridge);
   const status = currentStatus(bridge);

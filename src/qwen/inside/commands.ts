@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { INSIDE_FILES, MODEL_OF } from './contract.ts';
 import { quietly } from './files.ts';
 import { handedTexts } from './handed.ts';
+import { wrapOnce } from './services.ts';
 
 /** A process that is about to start. Both lists may be changed. */
 export interface Start {
@@ -33,11 +34,10 @@ export function onChildProcess(
 
 /** Has a method run only after `prepare` has seen its arguments. */
 function intercept(owner: object, name: string, prepare: (args: unknown[]) => void): void {
-  const apply = (method: () => unknown, self: unknown, args: unknown[]): unknown => {
+  wrapOnce(owner as Record<string, unknown>, name, (args, call) => {
     prepare(args);
-    return Reflect.apply(method, self, args);
-  };
-  Reflect.set(owner, name, new Proxy(Reflect.get(owner, name) as () => unknown, { apply }));
+    return call(args);
+  });
 }
 
 /** Marks a command of the model's, and keeps a message of ours from running as a command of the user's. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { makePrivateFolder } from '../../base/files.ts';
 import { Bridge, required } from '../../bridge/bridge.ts';
 import type { ServerChoice } from '../../bridge/records.ts';
@@ -36,12 +37,13 @@ export async function resumeSession(reference: Reference, request: LaunchRequest
 
   async function launch(): Promise<Launched> {
     const { qwen, choice } = await preparation();
+    // Asked under the lock, since a deletion may have come first. A folder with no launch.json may still have a journal.
+    const isNew = !existsSync(bridge.dir);
     makePrivateFolder(bridge.dir);
     await withServer(choice, caller, (client) =>
       relaunch(bridge, { remote: new RemoteSession(client, id), choice, qwen, request }, caller),
     ).catch((error: unknown) => {
-      // A folder whose launch.json cannot be read may still have a journal.
-      if (!local && !bridge.launch.read()) bridge.remove();
+      if (isNew && !bridge.launch.read()) bridge.remove();
       throw error;
     });
     return entered(bridge, 'relaunched', request, caller);

@@ -59,6 +59,8 @@ async function perform(request: HostRequest, parts: Parts): Promise<object> {
       return (await worktrees(setting)).remove(request, users);
     case 'host.inspect_worktree':
       return (await worktrees(setting)).inspect(request, users);
+    case 'host.work':
+      return (await import('./work/actions.ts')).answerWork(request, setting);
     case 'host.delete_session':
       await parts.runners.launched(request.session_id);
       return (await import('./upkeep.ts')).deleteSession(request, setting);

@@ -30,7 +30,8 @@ export const HostRequest = z.discriminatedUnion('kind', [
   }),
   request('runner_status', { runner_id: z.string() }),
   request('stop_runner', { runner_id: z.string() }),
-  // Only the built-in server asks these three.
+  // Only the built-in server asks these four.
+  request('work', { session_id: SessionId, action: z.string(), body: z.unknown() }),
   request('inspect_worktree', { worktree_path: path }),
   request('delete_session', { session_id: SessionId, fork_ids: z.array(SessionId) }),
   request('rename_session', { session_id: SessionId, title: z.string() }),

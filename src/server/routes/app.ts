@@ -12,6 +12,7 @@ import { sessionRoutes } from './sessions.ts';
 import { cardRoutes } from './cards.ts';
 import { hostRoutes } from './hosts.ts';
 import { resourceRoutes } from './resources.ts';
+import { workRoutes } from './work.ts';
 import { pages } from './pages.ts';
 import { Refusal } from '../refusal.ts';
 import type { Sessions } from '../sessions/registry.ts';
@@ -77,6 +78,7 @@ export function createApp(door: Door, { sessions, assets, rulesPath }: Site, mor
   app.route('/v1', cardRoutes(sessions, rulesPath));
   app.route('/v1', hostRoutes(sessions));
   app.route('/v1', resourceRoutes(sessions));
+  app.route('/v1', workRoutes(sessions));
 
   app.notFound(() => refuse(new Refusal(404, 'no_route', 'The built-in server does not have this route.')));
   app.onError((error, context) => {

@@ -1,0 +1,3 @@
+import type { WorkActions } from './action.ts';
+
+export const FINISH_ACTIONS: WorkActions = {};

@@ -1,0 +1,3 @@
+import type { WorkActions } from './action.ts';
+
+export const REVIEW_ACTIONS: WorkActions = {};

@@ -1,0 +1,26 @@
+import type { Env } from '../../base/environment.ts';
+import { Git } from '../git.ts';
+
+/** A linked worktree. `base` is the branch that it came from, and that it is merged into. */
+export interface WorktreeFacts {
+  path: string;
+  branch: string | null;
+  base: string | null;
+}
+
+/** The worktree that has this folder. Undefined for a main checkout, and outside a repository. */
+export async function worktreeAt(folder: string, env: Env): Promise<WorktreeFacts | undefined> {
+  const git = Git.inert(folder, env);
+  const found = await git.find([
+    'rev-parse',
+    '--path-format=absolute',
+    '--show-toplevel',
+    '--git-dir',
+    '--git-common-dir',
+  ]);
+  const [path, own, common] = found?.split('\n') ?? [];
+  if (!path || !common || own === common) return undefined;
+  const branchIn = async (gitDir = '') =>
+    (await git.find([`--git-dir=${gitDir}`, 'symbolic-ref', '--quiet', '--short', 'HEAD'])) ?? null;
+  return { path, branch: await branchIn(own), base: await branchIn(common) };
+}

@@ -59,7 +59,7 @@ await build({
 
 // The page fetches these at their first use. All else is in app.js, the only script that the server of
 // release 0.1.0 serves, and that server can outlive an upgrade.
-const LATE_PARTS = ['text/highlight', 'text/formula', 'text/diagram', 'views/tabs/screen'].map(
+const LATE_PARTS = ['text/highlight', 'text/formula', 'text/diagram', 'text/patch', 'views/tabs/screen'].map(
   (name) => `src/page/${name}.ts`,
 );
 const fetchLate = ({ kind, path }) =>

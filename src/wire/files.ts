@@ -23,6 +23,3 @@ export const FileContent = z.object({
 export type FileContent = z.infer<typeof FileContent>;
 
 export const GIT_MODES = { file: '100644', executable: '100755', link: '120000' };
-
-/** The modes are our own. A side on which the file does not exist has none. */
-export const FileVersions = z.object({ before: text, after: text, mode_before: text, mode_after: text });

@@ -36,6 +36,8 @@ export class Conversation {
   readonly folds = new Map<string, boolean>();
   /** It grows when the reader sends a message, which brings the end into view. */
   sentCount = 0;
+  /** It grows when this page has changed the session's files, which no item may announce. */
+  writeCount = 0;
   /** The waiting messages that its items have echoed or withdrawn. */
   readonly settledInputs = new Set<string>();
   private items = new Map<string, Item>();

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from './http.ts';
 import { store } from './store.ts';
 
@@ -48,6 +48,39 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T> | undefin
   }, [key, version, useComebacks()]);
   const current = state?.key === key ? state : undefined;
   return { value: current?.value, error: current?.error ?? '' };
+}
+
+const POLL_MS = 2000;
+/** In a large repository the pause between two polls is this many times as long as a look. */
+const PAUSE_PER_LOOK = 10;
+
+/**
+ * Like `useLoaded`, for what is costly to load. It looks again when `news` changes, but only after the last look has
+ * ended and as long again has passed. A failure leaves the last value in place.
+ */
+export function useWatched<T>(
+  load: (signal: AbortSignal) => Promise<T> | undefined,
+  key: unknown,
+  news: string,
+  isPolled = false,
+) {
+  const [round, setRound] = useState({});
+  const [ended, setEnded] = useState<{ news: string; at: number; ms: number }>();
+  useEffect(() => {
+    if (!ended || document.hidden || (ended.news === news && !isPolled)) return;
+    const pause = ended.news === news ? Math.max(POLL_MS, ended.ms * PAUSE_PER_LOOK) : Math.min(POLL_MS, ended.ms);
+    const timer = setTimeout(setRound, ended.at + pause - Date.now(), {});
+    return () => clearTimeout(timer);
+  }, [ended, news, document.hidden]);
+  function look(signal: AbortSignal) {
+    const startedAt = Date.now();
+    setEnded(undefined);
+    return load(signal)?.finally(() => signal.aborted || setEnded({ news, at: Date.now(), ms: Date.now() - startedAt }));
+  }
+  const { value, error } = useLoaded(look, key, round);
+  const last = useRef({ key, value });
+  if (value !== undefined || last.current.key !== key) last.current = { key, value };
+  return { value: last.current.value, error };
 }
 
 /** False for the first `ms` after the caller appears. */

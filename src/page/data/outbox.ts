@@ -60,9 +60,13 @@ export const entries = () =>
 const newId = () => crypto.randomUUID().replaceAll('-', '');
 const nextTime = () => Math.max(Date.now(), (entries().at(-1)?.at ?? 0) + 1);
 
-export function sendDraft(sessionId: string, delivery: 'queue' | 'now'): void {
-  const { text, files } = draftOf(sessionId).get();
+const send = (sessionId: string, { text, files }: Written, delivery: 'queue' | 'now') =>
   put({ kind: 'message', id: PENDING + newId(), sessionId, at: nextTime(), text, files, delivery });
+
+export const sendText = (sessionId: string, text: string) => send(sessionId, { text, files: [] }, 'queue');
+
+export function sendDraft(sessionId: string, delivery: 'queue' | 'now'): void {
+  send(sessionId, draftOf(sessionId).get(), delivery);
   draftOf(sessionId).set(undefined);
 }
 
@@ -94,7 +98,8 @@ export function recall(sessionId: string, input: Waiting, isToEdit: boolean): vo
 /** For a session that the reader has deleted. */
 export function forgetSession(id: string): void {
   for (const entry of entries()) if (entry.sessionId === id) remove(entry.id);
-  draftOf(id).set(undefined);
+  for (const kind of ['draft', 'review', 'edit'])
+    for (const key of keptKeys(`${kind} ${id}`)) kept(key, z.unknown(), undefined).set(undefined);
   void tidy();
 }
 

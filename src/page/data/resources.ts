@@ -1,7 +1,7 @@
 // The requests of the panels.
 import * as z from 'zod/mini';
 import { listOf } from '../../wire/api.ts';
-import { FileContent, FileEntry, FileVersions } from '../../wire/files.ts';
+import { FileContent, FileEntry } from '../../wire/files.ts';
 import { TERMINAL_PROTOCOL } from '../../wire/terminal.ts';
 import { fetchJson, request, token } from './http.ts';
 
@@ -20,11 +20,6 @@ export const findFiles = (id: string, words: string, signal: AbortSignal) =>
     words ? `${filePath(id, 'search')}?limit=200&q=${encodeURIComponent(words)}` : filePath(id, 'filesystem'),
     { signal },
   );
-
-export const listChanges = (id: string, signal: AbortSignal) => fetchJson(Entries, filePath(id, 'changes'), { signal });
-
-export const versionsOf = (id: string, path: string, signal: AbortSignal) =>
-  fetchJson(FileVersions, filePath(id, 'diff', path), { signal });
 
 /** A link cannot carry the token, so the file is fetched first. */
 export async function download(id: string, path: string): Promise<void> {

@@ -4,13 +4,15 @@ export interface Route {
   /** `new`, or with a session the name of a panel. */
   view?: string;
   file?: string;
+  /** The number of the turn that is reviewed. */
+  turn?: string;
   /** The item that a search led to. */
   item?: string;
 }
 
 export function currentRoute(): Route {
-  const { view, file, item } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  return { id: /^\/c\/(\w+)/.exec(location.pathname)?.[1], view, file, item };
+  const { view, file, turn, item } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  return { id: /^\/c\/(\w+)/.exec(location.pathname)?.[1], view, file, turn, item };
 }
 
 export function hrefOf({ id, ...rest }: Route): string {

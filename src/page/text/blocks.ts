@@ -1,7 +1,6 @@
 // How the rows of a transcript are grouped.
 import { nameOfTool } from '../../wire/tool-labels.ts';
 import type { Row } from '../data/conversation.ts';
-import { tallyOf, viewOfCall } from './calls.ts';
 import { outcomeOf } from './outcomes.ts';
 
 const LEAST_CALLS_IN_RUN = 3;
@@ -53,15 +52,4 @@ export function summaryOfRun(rows: Row[]) {
     tools: [...new Set(names)].map((name) => (countOf(name) > 1 ? `${name} ×${countOf(name)}` : name)).join(', '),
     unsuccessful: outcomes.filter((outcome) => outcome !== 'ok' && outcome !== 'unknown').length,
   };
-}
-
-/** The files that these rows' calls changed. What a shell command writes is not among them. */
-export function editsIn(rows: Row[], workspace: string) {
-  const diffs = new Map<string, string[]>();
-  for (const { item, result } of rows) {
-    if (result?.call_status !== 'ok' || !['edit', 'write_file', 'notebook_edit'].includes(item.name)) continue;
-    const { subject } = viewOfCall('', item.arguments, workspace);
-    diffs.set(subject, [...(diffs.get(subject) ?? []), ...result.diff.split('\n')]);
-  }
-  return [...diffs].map(([path, lines]) => ({ path, ...tallyOf(lines) }));
 }

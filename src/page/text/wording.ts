@@ -43,6 +43,9 @@ export function stateOfChild(child: Snapshot['children'][number], parent: Snapsh
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
+/** As highlight.js knows it: the ending of a file's name, or a name such as Makefile. */
+export const languageOf = (path: string) => path.split(/[./]/).at(-1)!;
+
 export function durationOf(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 10) return `${(ms / 1000).toFixed(1)} s`;

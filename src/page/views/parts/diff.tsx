@@ -1,4 +1,5 @@
 import { useContext, useState } from 'preact/hooks';
+import type { FileChange } from '../../../wire/review.ts';
 import { IsShownWhole, ShowRest } from './text.tsx';
 
 const FIRST_LINES = 200;
@@ -40,4 +41,8 @@ export function Tally({ added, removed }: { added: number; removed: number }) {
       <ins>+{added}</ins> <del>−{removed}</del>
     </span>
   ) : null;
+}
+
+export function ChangeMark({ status }: Pick<FileChange, 'status'>) {
+  return <span class="change-mark" role="img" aria-label={status} title={status} data-letter={status[0]} />;
 }

@@ -10,6 +10,7 @@ import { Dock } from '../dock/dock.tsx';
 import { Panel, PANELS } from '../tabs/panel.tsx';
 import { Back, Status } from '../parts/status.tsx';
 import { Path, Problem } from '../parts/text.tsx';
+import { Turns, useTurns } from '../review/turns.ts';
 import { Transcript } from '../transcript/transcript.tsx';
 import { SessionMenu } from './menu.tsx';
 import { ModePicker } from './pickers.tsx';
@@ -48,6 +49,7 @@ export function SessionView({ conversation, session }: { conversation: Conversat
   const panel = Object.hasOwn(PANELS, view) && !isSubAgent(session) ? view : undefined;
   const switching = useAction(session.status + session.approval_mode);
   const isYolo = session.approval_mode === 'yolo' && isConnected(session);
+  const turns = useTurns(conversation, session);
   const [chat, isChatShown] = useIsShown();
   const isBeingRead = isChatShown && conversation.link === 'live';
   useEffect(() => {
@@ -55,7 +57,7 @@ export function SessionView({ conversation, session }: { conversation: Conversat
   }, [is_unread, isBeingRead]);
 
   return (
-    <>
+    <Turns.Provider value={turns}>
       <header class={parent ? 'of-child' : undefined}>
         {parent ? (
           <Back href={hrefOf({ id: parent })} label="The session that began this one" />
@@ -83,6 +85,6 @@ export function SessionView({ conversation, session }: { conversation: Conversat
         </div>
         {panel && <Panel key={panel} name={panel} session={session} />}
       </div>
-    </>
+    </Turns.Provider>
   );
 }

@@ -1,6 +1,6 @@
 import type { FunctionComponent } from 'preact';
 import type { Snapshot } from '../../../wire/api.ts';
-import { Changes } from './changes.tsx';
+import { Review } from '../review/review.tsx';
 import { Files } from './files.tsx';
 import { QwenTerminal, Shell } from './terminals.tsx';
 
@@ -8,7 +8,7 @@ export const PANELS: Record<string, { label: string; View: FunctionComponent<{ s
   terminal: { label: 'Terminal', View: QwenTerminal },
   shell: { label: 'Shell', View: Shell },
   files: { label: 'Files', View: Files },
-  changes: { label: 'Changes', View: Changes },
+  changes: { label: 'Review', View: Review },
 };
 
 export function Panel({ name, session }: { name: string; session: Snapshot }) {

@@ -1,13 +1,51 @@
-import { useMemo } from 'preact/hooks';
+import { useContext, useMemo } from 'preact/hooks';
 import type { Snapshot } from '../../../wire/api.ts';
+import type { TurnChanges } from '../../../wire/review.ts';
 import type { Conversation } from '../../data/conversation.ts';
 import { useAction } from '../../data/hooks.ts';
 import { hrefOf } from '../../data/route.ts';
-import { editsIn } from '../../text/blocks.ts';
 import { counted, isSubAgent } from '../../text/wording.ts';
-import { Tally } from '../parts/diff.tsx';
-import { Path, Problem } from '../parts/text.tsx';
+import { ChangeMark, Tally } from '../parts/diff.tsx';
+import { Path, Problem, Sentences } from '../parts/text.tsx';
+import { Turns } from '../review/turns.ts';
+import { LeftOutFiles, Undo } from '../review/undo.tsx';
 import { openFork } from '../session/menu.tsx';
+
+const FIRST_FILES = 6;
+
+function Summary({ id, turn }: { id: string; turn: TurnChanges }) {
+  const { file_count, failure, is_undone } = turn;
+  const files = turn.files.slice(0, FIRST_FILES);
+  const linkTo = (file?: string) => hrefOf({ id, view: 'changes', turn: String(turn.turn), file });
+  return (
+    <div class={is_undone ? 'edits undone' : 'edits'}>
+      {file_count > 0 && (
+        <div class="edits-head">
+          <span>
+            <b>{is_undone ? `Undone: ${counted(file_count, 'file')}` : `Changed ${counted(file_count, 'file')}`}</b>{' '}
+            <Tally added={turn.added} removed={turn.removed} />
+          </span>
+          <a class="button" href={linkTo()}>
+            Review
+          </a>
+          <Undo id={id} turn={turn} />
+        </div>
+      )}
+      {files.map(({ path, status, added, removed }) => (
+        <a key={path} href={linkTo(path)}>
+          <ChangeMark status={status} /> <Path path={path} /> <Tally added={added} removed={removed} />
+        </a>
+      ))}
+      {file_count > files.length && <a href={linkTo()}>and {counted(file_count - files.length, 'more file')}</a>}
+      {failure && (
+        <p class="hint">
+          This turn has no diff and no undo. <Sentences text={failure} />
+        </p>
+      )}
+      <LeftOutFiles files={turn.left_out} />
+    </div>
+  );
+}
 
 interface Props {
   conversation: Conversation;
@@ -15,30 +53,18 @@ interface Props {
   responseId: string;
 }
 
-/** What follows a finished turn: the files that it edited, and a way to go on from here. */
-export function TurnEnd({ conversation: { rows, hasEarlier, lastId }, session, responseId }: Props) {
+/** What follows a finished turn: the files that it changed, and a way to go on from here. */
+export function TurnEnd({ conversation: { rows, lastId }, session, responseId }: Props) {
   const { isBusy, error, run } = useAction();
-  const { hasReply, edits } = useMemo(() => {
-    const own = rows.filter(({ item }) => item.response_id === responseId);
-    const isWhole = !hasEarlier || own[0] !== rows[0];
-    return {
-      hasReply: own.some(({ item }) => item.role === 'assistant'),
-      edits: isWhole ? editsIn(own, session.workspace ?? '') : [],
-    };
-  }, [rows, lastId, responseId]);
+  const turn = useContext(Turns).find(({ response_id }) => response_id === responseId);
+  const hasReply = useMemo(
+    () => rows.some(({ item }) => item.response_id === responseId && item.role === 'assistant'),
+    [rows, lastId, responseId],
+  );
   if (isSubAgent(session)) return null;
   return (
     <>
-      {edits.length > 0 && (
-        <div class="edits">
-          <small>Edited {counted(edits.length, 'file')}</small>
-          {edits.map(({ path, ...tally }) => (
-            <a key={path} href={hrefOf({ id: session.id, view: 'changes', file: path })}>
-              <Path path={path} /> <Tally {...tally} />
-            </a>
-          ))}
-        </div>
-      )}
+      {turn && <Summary id={session.id} turn={turn} />}
       {hasReply && (
         <button class="quiet fork" disabled={isBusy} onClick={() => run(() => openFork(session.id, responseId))}>
           Fork from here

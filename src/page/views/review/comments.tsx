@@ -1,0 +1,116 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { sendText } from '../../data/outbox.ts';
+import { changeComment, commentsOf, isWritten, keyOfAnchor, summaryOf, type Anchor, type Comment } from '../../data/review.ts';
+import { store } from '../../data/store.ts';
+import { messageOfReview, placeOf } from '../../text/review.ts';
+import { counted } from '../../text/wording.ts';
+import { onSingleClick } from '../gestures.ts';
+import { Dialog } from '../parts/dialog.tsx';
+import { Path } from '../parts/text.tsx';
+
+/** The comment that the reader has just opened. One that is open after a reload leaves the focus alone. */
+let awaitsFocus = '';
+
+export function openComment(id: string, anchor: Anchor): void {
+  awaitsFocus = keyOfAnchor(anchor);
+  changeComment(id, anchor, { isOpen: true });
+}
+
+const discard = (id: string, comment: Comment) => changeComment(id, comment, { text: '', isOpen: false });
+
+/** Every key is kept at once, so Done only puts the field away. `isAstray` is for one whose line is not shown. */
+export function CommentBox({ id, comment, isAstray }: { id: string; comment: Comment; isAstray?: boolean }) {
+  const box = useRef<HTMLDivElement>(null);
+  const { text, quote, isOpen } = comment;
+  useLayoutEffect(() => {
+    if (awaitsFocus !== keyOfAnchor(comment) || !isOpen) return;
+    awaitsFocus = '';
+    box.current!.querySelector('textarea')!.focus();
+  });
+  function leave(change: Partial<Comment>) {
+    const row = box.current!.closest('.row');
+    row?.querySelector<HTMLElement>(comment.isRemoved ? '.line.removed' : '.line:not(.removed, .twin)')?.focus();
+    changeComment(id, comment, { ...change, isOpen: false });
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== 'Escape' && !(event.key === 'Enter' && (event.ctrlKey || event.metaKey))) return;
+    // Ctrl+Enter would also approve a card.
+    event.stopPropagation();
+    event.preventDefault();
+    leave({});
+  }
+  return (
+    <div class="comment" ref={box}>
+      {isAstray && <code>{quote}</code>}
+      {isOpen ? (
+        <textarea
+          rows={3}
+          aria-label={`Comment on ${placeOf(comment)}`}
+          placeholder="What should qwen change here?"
+          value={text}
+          onInput={(event) => changeComment(id, comment, { text: event.currentTarget.value })}
+          onKeyDown={onKeyDown}
+        />
+      ) : (
+        <p>{text}</p>
+      )}
+      <div class="actions">
+        <small>
+          On {placeOf(comment)}
+          {isAstray && ' of another version'}
+        </small>
+        <button class="quiet" onClick={() => leave({ text: '' })}>
+          Delete
+        </button>
+        <button class={isOpen ? 'primary' : 'quiet'} onClick={() => (isOpen ? leave({}) : openComment(id, comment))}>
+          {isOpen ? 'Done' : 'Edit'}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+/** All of the session's comments, whichever turn they were written in. */
+export function SendComments({ id }: { id: string }) {
+  const [isAsking, setAsking] = useState(false);
+  const written = () => commentsOf(id).get().filter(isWritten);
+  const [comments, summary] = [written(), summaryOf(id)];
+  function send() {
+    // Read anew, since a second press can come before the page is drawn again.
+    if (written().length > 0 || summary.get().trim()) sendText(id, messageOfReview(summary.get(), written()));
+    commentsOf(id).set(undefined);
+    summary.set(undefined);
+    store.conversation!.sentCount++;
+    store.go({ id });
+    return Promise.resolve();
+  }
+  if (comments.length === 0 && !isAsking) return null;
+  return (
+    <div class="unsent">
+      <span>{counted(comments.length, 'comment')}, not sent yet</span>
+      <button class="primary" onClick={() => setAsking(true)}>
+        Send to qwen…
+      </button>
+      {isAsking && (
+        <Dialog title="Send your review" verb="Send" act={send} close={() => setAsking(false)}>
+          <label>
+            Anything else (optional)
+            <textarea rows={2} value={summary.get()} onInput={(event) => summary.set(event.currentTarget.value)} />
+          </label>
+          {comments.map((comment) => (
+            <div class="comment" key={keyOfAnchor(comment)}>
+              <div class="actions">
+                <Path path={`${comment.path}, ${placeOf(comment)}`} />
+                <button type="button" class="quiet" onClick={onSingleClick(() => discard(id, comment))}>
+                  Delete
+                </button>
+              </div>
+              <code>{comment.quote}</code>
+              <p>{comment.text}</p>
+            </div>
+          ))}
+        </Dialog>
+      )}
+    </div>
+  );
+}

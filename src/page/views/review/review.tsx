@@ -1,0 +1,127 @@
+import { useContext, useEffect, useMemo, useState } from 'preact/hooks';
+import type { Snapshot } from '../../../wire/api.ts';
+import type { FileChange } from '../../../wire/review.ts';
+import { useWatched } from '../../data/hooks.ts';
+import { commentsOf, markOf, prefersOneColumn, viewedOf } from '../../data/review.ts';
+import { store } from '../../data/store.ts';
+import { changesIn, type Scope } from '../../data/work.ts';
+import { inWorkspace } from '../../text/projects.ts';
+import { counted } from '../../text/wording.ts';
+import { Tally } from '../parts/diff.tsx';
+import { Problem } from '../parts/text.tsx';
+import { SendComments } from './comments.tsx';
+import { byFolder, FileList } from './file-list.tsx';
+import { ReviewedFile } from './file.tsx';
+import { onReviewKey } from './keys.ts';
+import { useWidth } from './sight.ts';
+import { Turns } from './turns.ts';
+import { LeftOutFiles, Undo } from './undo.tsx';
+
+const SPLIT_FROM_PX = 720;
+const PROMPT_CHARS = 60;
+
+function ScopePicker({ id, turn }: Scope) {
+  const turns = useContext(Turns);
+  return (
+    <select
+      aria-label="What to review"
+      value={turn ?? ''}
+      onChange={(event) => store.go({ id, view: 'changes', turn: event.currentTarget.value })}
+    >
+      <option value="">All changes</option>
+      {turn !== undefined && !turns.some((other) => other.turn === turn) && <option value={turn}>Turn {turn}</option>}
+      {turns.toReversed().map(({ turn, prompt, is_undone }) => (
+        <option key={turn} value={turn}>
+          Turn {turn}
+          {is_undone && ' (undone)'}: {prompt.slice(0, PROMPT_CHARS)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** All of the work is also polled, since an editor or a shell announces nothing. */
+function useChanges({ id, turn }: Scope) {
+  const { lastId, writeCount } = store.conversation!;
+  return useWatched((signal) => changesIn({ id, turn }, signal), turn, `${lastId} ${writeCount}`, turn === undefined);
+}
+
+export function Review({ session }: { session: Snapshot }) {
+  const { route } = store;
+  const { id } = session;
+  const turn = /^\d+$/.test(route.turn ?? '') ? Number(route.turn) : undefined;
+  const ofTurn = useContext(Turns).find((other) => other.turn === turn);
+  const { value, error } = useChanges({ id, turn });
+  const [diffs, width] = useWidth();
+  const [words, setWords] = useState('');
+  const [isListOpen, setListOpen] = useState(false);
+  useEffect(() => setListOpen(false), [route]);
+  useEffect(() => diffs.current!.focus(), []);
+
+  const all = value?.files ?? [];
+  const files = useMemo(
+    () => all.filter(({ path }) => path.toLowerCase().includes(words.trim().toLowerCase())).sort(byFolder),
+    [JSON.stringify(all), words],
+  );
+  const [comments, viewed] = [commentsOf(id).get(), new Set(viewedOf(id).get())];
+  const isViewed = (file: FileChange) => viewed.has(markOf(file));
+  const total = (count: 'added' | 'removed') => all.reduce((sum, file) => sum + file[count], 0);
+  const [isWide, named] = [width >= SPLIT_FROM_PX, inWorkspace(route.file ?? '', session.workspace)];
+  const isSplit = isWide && !prefersOneColumn.get();
+  return (
+    <div class={isListOpen ? 'review has-list' : 'review'} onKeyDown={onReviewKey}>
+      <div class="bar">
+        <ScopePicker id={id} turn={turn} />
+        <button class="list-toggle" aria-expanded={isListOpen} onClick={() => setListOpen(!isListOpen)}>
+          Files
+        </button>
+        {isWide && (
+          <button class="quiet" aria-pressed={isSplit} onClick={() => prefersOneColumn.set(isSplit)}>
+            Side by side
+          </button>
+        )}
+        {ofTurn && ofTurn.file_count > 0 && <Undo key={turn} id={id} turn={ofTurn} />}
+      </div>
+      <Problem text={error} />
+      <div class="review-body">
+        <nav class="file-list" aria-label="Changed files">
+          <input
+            type="search"
+            aria-label="Filter the files"
+            placeholder="Filter the files"
+            value={words}
+            onInput={(event) => setWords(event.currentTarget.value)}
+          />
+          <FileList id={id} turn={turn} files={files} viewed={viewed} />
+          <small class="keys">j, k: next and previous file · v: viewed · ↓, ↑: lines · Enter: comment</small>
+        </nav>
+        <div class="diffs" ref={diffs} tabIndex={0} role="region" aria-label="Changes">
+          {all.length > 0 && (
+            <p class="totals">
+              <b>{counted(all.length, 'changed file')}</b> <Tally added={total('added')} removed={total('removed')} />
+              <small>
+                {ofTurn?.is_undone && 'Undone · '}
+                {files.length < all.length && `${files.length} shown · `}
+                {all.filter(isViewed).length} viewed
+              </small>
+            </p>
+          )}
+          {value && <LeftOutFiles files={value.left_out} />}
+          {value && named && !all.some(({ path }) => path === named) && <p class="hint">{named} has no changes here.</p>}
+          {all.length === 0 && !error && <p class="empty">{value ? 'Nothing has changed.' : 'Looking for changes…'}</p>}
+          {files.map((file) => (
+            <ReviewedFile
+              key={`${turn} ${file.path}`}
+              {...{ id, turn, file, isSplit }}
+              comments={comments.filter(({ path }) => path === file.path)}
+              isViewed={isViewed(file)}
+              visit={file.path === named ? route : undefined}
+            />
+          ))}
+          {all.length > 0 && <p class="hint">To comment on a line, tap it or click its number.</p>}
+        </div>
+      </div>
+      <SendComments id={id} />
+    </div>
+  );
+}

@@ -43,7 +43,7 @@ async function perform(request: HostRequest, parts: Parts): Promise<object> {
   if (request.kind === 'host.stop_runner') return parts.runners.stop(request);
   const setting = await parts.setting();
   const users = async ({ path, branch }: Worktree) =>
-    (await import('./worktree-users.ts')).usersOf(path, branch, parts.client, setting.env);
+    (await import('../lifecycle/worktree-users.ts')).usersOf(path, branch, parts.client, setting.env);
   switch (request.kind) {
     case 'host.stat':
       return statPath(request, setting.roots.and(parts.files.claimedFolders()));

@@ -1,8 +1,8 @@
 import type { Env } from '../base/environment.ts';
 import { isWithin } from '../base/paths.ts';
 import { Bridge, required } from '../bridge/bridge.ts';
-import { profileOf } from '../lifecycle/profile.ts';
-import { viewOf } from '../lifecycle/view.ts';
+import { profileOf } from './profile.ts';
+import { viewOf } from './view.ts';
 import { absenceIn } from '../omnigent/sessions/absence.ts';
 import type { Client } from '../omnigent/http/client.ts';
 import { RemoteSession } from '../omnigent/sessions/remote.ts';

@@ -1,7 +1,7 @@
 // What would be gone for good with a worktree. git's own check misses some of it, and the user's settings hide more.
-
-/** Runs git in the worktree, and resolves to its output. */
-type Git = (...words: string[]) => Promise<string>;
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Git } from '../git.ts';
 
 const STATUS = [
   '--porcelain',
@@ -13,19 +13,18 @@ const STATUS = [
 ];
 const KINDS: Record<string, string> = { '??': 'untracked', '!!': 'ignored' };
 
-const entriesOf = (output: string) => output.split('\0').filter(Boolean);
-
 /** Each in a few words, such as ".env (ignored)". A file that was only deleted is no loss. */
-export async function lossesOf(git: Git, exists: (path: string) => boolean): Promise<string[]> {
+export async function lossesOf(git: Git): Promise<string[]> {
+  const exists = (path: string) => existsSync(join(git.folder, path));
   const [status, index, commits] = await Promise.all([
-    git('status', ...STATUS),
-    git('ls-files', '-z', '-v', '--stage'),
-    git('log', '--format=%h %s', 'HEAD', '--not', '--branches', '--tags', '--remotes'),
+    git.records(['status', ...STATUS]),
+    git.records(['ls-files', '-z', '-v', '--stage']),
+    git.text(['log', '--format=%h %s', 'HEAD', '--not', '--branches', '--tags', '--remotes']),
   ]);
-  const changed = entriesOf(status)
+  const changed = status
     .filter((entry) => !/^( D|D )/.test(entry))
     .map((entry) => `${entry.slice(3)} (${KINDS[entry.slice(0, 2)] ?? 'changed'})`);
-  const unseen = entriesOf(index).flatMap((entry) => {
+  const unseen = index.flatMap((entry) => {
     const [, tag, mode, path = ''] = /^(\S) (\d+) \S+ \d\t(.*)$/s.exec(entry) ?? [];
     if (mode === '160000') return exists(`${path}/.git`) ? `${path}/ (a submodule's own commits)` : [];
     return tag !== 'H' && tag !== 'M' && exists(path) ? `${path} (git was told not to look at it)` : [];

@@ -49,7 +49,7 @@ const MAY_IMPORT = {
     'panels',
     'lifecycle',
   ],
-  tools: ['base', 'core', 'wire', 'bridge', 'qwen', 'omnigent', 'lifecycle', 'host'],
+  tools: ['base', 'core', 'wire', 'bridge', 'qwen', 'omnigent', 'lifecycle', 'workspace'],
   server: ['base', 'wire', 'built-in', 'host'],
   page: ['core', 'wire'],
 };

@@ -16,6 +16,7 @@ const { outputFiles } = await build({
     daemon: 'src/daemon/main.ts',
     server: 'src/server/main.ts',
     host: 'src/host/main.ts',
+    worktree: 'src/lifecycle/worktrees/main.ts',
   },
   outdir: 'dist',
   bundle: true,

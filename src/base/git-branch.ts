@@ -1,23 +1,33 @@
+// These are asked often, so they read git's files and start no process.
 import { dirname, join, resolve } from 'node:path';
 import { statSync } from 'node:fs';
 import { readText } from './files.ts';
 
-function gitFolderOf(folder: string): string | undefined {
-  const path = join(folder, '.git');
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isDirectory()) return path;
-  const linked = found?.isFile() && /^gitdir: (.+)/.exec(readText(path) ?? '')?.[1];
-  if (linked) return resolve(folder, linked);
-  return dirname(folder) === folder ? undefined : gitFolderOf(dirname(folder));
+/** The top of the checkout that has this folder, and git's folder for it. */
+export function checkoutOf(folder: string): { path: string; gitDir: string } | undefined {
+  try {
+    const entry = join(folder, '.git');
+    const found = statSync(entry, { throwIfNoEntry: false });
+    if (found?.isDirectory()) return { path: folder, gitDir: entry };
+    const linked = found?.isFile() && /^gitdir: (.+)/.exec(readText(entry) ?? '')?.[1];
+    if (linked) return { path: folder, gitDir: resolve(folder, linked) };
+  } catch {
+    return undefined;
+  }
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
 }
 
-/** The branch that is checked out, or null. It is asked for often, so it reads git's files and starts no process. */
-export function branchOf(folder: string): string | null {
+export function branchIn(gitDir: string): string | null {
   try {
-    const git = gitFolderOf(folder);
     // A repository in the reftable format names ".invalid" here.
-    return (git && /^ref: refs\/heads\/([^.\s]\S*)/.exec(readText(join(git, 'HEAD')) ?? '')?.[1]) || null;
+    return /^ref: refs\/heads\/([^.\s]\S*)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1] ?? null;
   } catch {
     return null;
   }
+}
+
+/** The branch that is checked out, or null. */
+export function branchOf(folder: string): string | null {
+  const checkout = checkoutOf(folder);
+  return checkout ? branchIn(checkout.gitDir) : null;
 }

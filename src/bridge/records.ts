@@ -120,6 +120,8 @@ export const StatusRecord = z.object({
   title: z.string().nullish(),
   model: z.string().nullable(),
   approval_mode: z.string().nullish(),
+  /** The one in which qwen works now. */
+  folder: z.string().optional(),
   branch: z.string().nullish(),
   usage: Usage,
   pending_approvals: z.array(

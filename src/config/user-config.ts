@@ -55,6 +55,9 @@ const UserConfig = section({
   speedups: orNothing(Switch.default(true)),
   model_may_steer: orNothing(Switch.default(false)),
   notify: listOf(z.array(Receiver).default([])),
+  worktrees: section({
+    setup: orNothing(z.record(Folder, z.string('Expected a command'), 'Expected folders that start with / or ~, each with a command').default({})),
+  }),
   host: section({
     roots: Folders,
     sleep_after: orNothing(Duration.prefault('1h')),

@@ -12,16 +12,16 @@ export interface Activity {
   isRetrying?: true;
 }
 
-/** `terminalWait` says why qwen takes no input until somebody acts at the terminal, and `policyWait` why the model is not asked. */
-export function activityOf(state: SessionState, terminalWait: string | null, policyWait?: string): Activity {
+/** `terminalWait` says why qwen takes no input until somebody acts at the terminal, and `ownWait` what else holds it up. */
+export function activityOf(state: SessionState, terminalWait: string | null, ownWait?: string): Activity {
   if (state.end) return { status: hasCrashed(state) ? 'crashed' : 'ended', waitingOn: null };
   if (terminalWait) return { status: 'needs_input', waitingOn: terminalWait };
   const [question] = openQuestions(state);
   const asked =
     question?.tool === MODEL_REQUEST ? `an unchecked text for the model. ${question.reason}` : question?.tool;
   if (asked) return { status: 'needs_input', waitingOn: `an approval of ${asked}`, hasCard: true };
-  if (!state.ready) return { status: 'starting', waitingOn: null };
-  if (policyWait) return { status: 'running', waitingOn: policyWait, isRetrying: true };
+  if (!state.ready) return { status: 'starting', waitingOn: ownWait ?? null, ...(ownWait && { isRetrying: true }) };
+  if (ownWait) return { status: 'running', waitingOn: ownWait, isRetrying: true };
   if (state.turn?.stage === 'errored' && !state.turn.ending) {
     return {
       status: 'running',

@@ -14,6 +14,7 @@ import { takePulse } from '../qwen/tui/pulse.ts';
 import { Tui } from '../qwen/tui/tui.ts';
 import { InsideView } from '../qwen/tui/view.ts';
 import { folderInUse } from '../qwen/worktrees.ts';
+import { claimWorktree } from '../workspace/worktrees/record.ts';
 import { activityOf } from '../core/status.ts';
 import { removeIfDeleted, removeLaunchSecrets, stopDependents } from './aftermath.ts';
 import { BudgetKeeper } from './budget-keeper.ts';
@@ -35,6 +36,7 @@ import { AnswerCommands } from './steering/answer-commands.ts';
 import { Switches } from './steering/switches.ts';
 import { ServedTools } from './tools.ts';
 import { connectWeb } from './web.ts';
+import { WorktreeSetup } from './worktree-setup.ts';
 
 /** How long an ended session's daemon keeps trying to deliver. */
 const LINGER_MS = 10 * 60_000;
@@ -57,6 +59,7 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   const ledger = new Ledger(bridge);
   const { state } = ledger;
   if (state.runnerId !== runner_id) ledger.record([{ type: 'launch', runner_id, chat_id, recording_offset, usage }]);
+  claimWorktree(workspace, chat_id);
   const hasSeenRun = !state.end;
   log.info(`The daemon started at event ${state.seq}.`);
 
@@ -69,17 +72,18 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   const basic = compatibility?.basic
     ? new (await import('../qwen/basic/basic-mode.ts')).BasicMode(ledger, tui, compatibility)
     : undefined;
-  const qwen = new QwenSide({ ledger, log, process: qwenProcess, tui, build, basic });
+  const setup = new WorktreeSetup(ledger);
+  const qwen = new QwenSide({ ledger, log, process: qwenProcess, tui, build, setup, basic });
   const switches = new Switches(ledger, qwen);
   const folder = () => folderInUse(state, workspace);
   const surroundings = () => ({ workspace: folder(), env: process.env });
   const { gate, requests } = governQwen({ ledger, remote, qwen, surroundings, log });
   const activity = () =>
-    activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait, requests.waits.words);
+    activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait, setup.words ?? requests.waits.words);
   const clearsAtStart = () => policy !== 'off' && qwen.dialect.hasCallIds && qwen.dialect.firstHook === 'consent';
-  const facts = { workspace, modelOptions: switches.modelOptions, branch: () => branchOf(folder()), clearsAtStart };
+  const facts = { folder, modelOptions: switches.modelOptions, branch: () => branchOf(folder()), clearsAtStart };
   const server = new ServerSide(ledger, remote, activity, log, facts);
-  const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, facts.branch, log);
+  const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, { folder, setup }, log);
   const answers = new AnswerCommands({ ledger, gate, surroundings, canExplain: qwen.dialect.joinsTurn });
   const isReceiving = (): boolean => messages.arriving > 0;
   const hangUp = () => server.hangUp();

@@ -30,6 +30,7 @@ import type { Delta } from '../core/turn/preview.ts';
 import { endSession } from '../core/turn/turns.ts';
 import type { Log } from './log.ts';
 import { SideRecords } from './side-records.ts';
+import type { WorktreeSetup } from './worktree-setup.ts';
 
 /** The timer behind the file notifications, which also notices a qwen that was killed. */
 const SLOW_TICK_MS = 1000;
@@ -47,6 +48,7 @@ interface Parts {
   process: QwenProcess;
   tui: Tui;
   build: RunningBuild;
+  setup: WorktreeSetup;
   /** Stands in for the hooks, the stream and the input file. */
   basic?: BasicMode;
 }
@@ -96,7 +98,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
       this.drivingJob('passing on a message', async () => {
-        if (this.isAwaitingRecords) return AWAIT_RECORDS_MS;
+        if (this.isAwaitingRecords || parts.setup.words) return AWAIT_RECORDS_MS;
         if (build.isUnproved) return this.prove();
         if (basic) return this.feeder.feed();
         const { isHolding, againInMs } = await keeper.tend();
@@ -189,6 +191,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   }
 
   private async read(): Promise<number | undefined> {
+    if (this.parts.setup.look()) this.emit('change');
     if (!(await this.process.isRunning())) return void (await this.finish());
     this.sawRunning = true;
     const againInMs = await this.readAll();

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { awaitedChildren } from '../core/children.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import type { Connection, Compatibility, StatusRecord } from '../bridge/records.ts';
+import { branchOf } from '../base/git-branch.ts';
 import { excerpt, printable } from '../base/text.ts';
 import { Job } from '../base/timing.ts';
 import { openQuestions } from '../core/consent/asks.ts';
@@ -17,6 +18,7 @@ import type { Tmux } from '../tmux/tmux.ts';
 import { HELD_KEYS_HINT, heldKeys } from './held-keys.ts';
 import type { Log } from './log.ts';
 import type { ServerSide } from './server-side.ts';
+import type { WorktreeSetup } from './worktree-setup.ts';
 
 const CONNECTION_WORDS: Record<Connection, string> = {
   connecting: 'connecting',
@@ -48,7 +50,7 @@ export class StatusBoard {
     private readonly activity: () => Activity,
     private readonly tmux: Tmux,
     private readonly policy: Policy,
-    private readonly branch: () => string | null,
+    private readonly place: { folder: () => string; setup: WorktreeSetup },
     log: Log,
   ) {
     this.compatibility = ledger.bridge.launch.read()?.qwen;
@@ -112,6 +114,7 @@ export class StatusBoard {
       CONNECTION_WORDS[connection],
       behind && `${backlog} to deliver`,
       this.warning,
+      this.place.setup.warning,
       this.surroundings,
     ]
       .filter(Boolean)
@@ -140,6 +143,7 @@ export class StatusBoard {
   private record(): StatusRecord {
     const { state } = this.ledger;
     const { status, waitingOn } = this.activity();
+    const folder = this.place.folder();
     return {
       version: 1,
       runner_id: state.runnerId,
@@ -155,7 +159,8 @@ export class StatusBoard {
       title: state.title,
       model: state.model,
       approval_mode: state.ready ? state.approvalMode : null,
-      branch: this.branch(),
+      folder,
+      branch: branchOf(folder),
       usage: state.usage,
       pending_approvals: openQuestions(state),
       queued: state.queue.length,

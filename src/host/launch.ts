@@ -10,8 +10,10 @@ import { awaitReady } from '../lifecycle/start/ready.ts';
 import type { LaunchRequest } from '../lifecycle/start/request.ts';
 import { isOver, viewOf } from '../lifecycle/view.ts';
 import { folderOrRepository } from '../lifecycle/workspace.ts';
+import { SETUP_WITHIN_SECONDS } from '../lifecycle/worktrees/reports.ts';
 import type { RemoteSession } from '../omnigent/sessions/remote.ts';
 import type { Snapshot } from '../wire/api.ts';
+import { isSetupDue } from '../workspace/worktrees/record.ts';
 import { forNewSession, forProfile } from './environments.ts';
 import { launchArgsOf, withinWidestMode } from './launch-args.ts';
 import type { HostSetting } from './setting.ts';
@@ -106,13 +108,14 @@ export async function prepareLaunch(wanted: Wanted, setting: HostSetting): Promi
     host: { tunnelSecret, sleepAfterMs: setting.sleep_after, checkFolder },
   };
   return async () => {
+    const seconds = READY_WITHIN_SECONDS + (isSetupDue(workspace) ? SETUP_WITHIN_SECONDS : 0);
     const launched = await resumeSession({ id: remote.id }, request, caller);
     // The next launch of this session need not wait for qwen, as it finds this one's daemon.
     if (launched.how === 'rejoined') return;
     if (isRebuilt) await tellOfRebuiltHistory(remote);
     if (isLost) await tellOfLostShell(remote);
     if (profile && profile !== found) await tellOfNarrowedMode(remote, profile);
-    void awaitReady(launched, { ...caller, timeLimit: timeLimitOf(READY_WITHIN_SECONDS) })
+    void awaitReady(launched, { ...caller, timeLimit: timeLimitOf(seconds) })
       .then(() => explainStall(remote, launched.bridge, said, env))
       .catch((error: unknown) =>
         hasCode(error, 'session_ended', 'no_session') ? undefined : tellFailure(remote, error, said),

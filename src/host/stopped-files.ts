@@ -39,7 +39,7 @@ export async function answerFileRequest(request: HostRequestOf<'fs_request'>, { 
     ? named
     : join(
         relative(
-          repositoryOf(stored) === request.workspace ? request.workspace : stored,
+          [repositoryOf(stored), workspace].includes(request.workspace) ? request.workspace : stored,
           await roots.locate(request.workspace),
         ),
         named,

@@ -22,7 +22,7 @@ export class Worktrees {
   async create({ repo_path, branch_name, base_branch, existing_branch }: Asked<'create_worktree'>) {
     const wanted = {
       folder: await this.roots.require(repo_path),
-      branch: branch_name,
+      name: branch_name,
       base: base_branch,
       isExistingBranch: existing_branch,
       checkPath: (path: string) => this.roots.require(path),

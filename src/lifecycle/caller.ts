@@ -20,7 +20,8 @@ export interface Notice {
     | 'qwen_output'
     | 'session_restored'
     | 'session_skipped'
-    | 'undelivered';
+    | 'undelivered'
+    | 'worktree_setup';
   /** It may hold text from qwen or the server, control characters included. */
   text: string;
 }

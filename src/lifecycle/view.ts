@@ -7,6 +7,7 @@ import { tmuxSocketIn } from '../bridge/sockets.ts';
 import { sessionLink } from '../omnigent/http/address.ts';
 import { NO_USAGE, type Status } from '../core/values.ts';
 import { TARGET } from '../tmux/target.ts';
+import { worktreeIn } from '../workspace/worktrees/record.ts';
 import type { Caller } from './caller.ts';
 import { localSessions } from './lookup.ts';
 
@@ -62,6 +63,7 @@ export function viewOf(bridge: Bridge) {
     title: (last?.title === replaced_title ? null : last?.title) ?? title ?? last?.first_prompt ?? null,
     workspace,
     branch: last?.branch ?? null,
+    worktree: worktreeIn(last?.folder ?? workspace),
     bridge_dir: bridge.dir,
     daemon_pid: (hasDaemon && current?.daemon_pid) || null,
     tmux: { socket_path: launch ? tmuxSocketIn(launch.socket_dir) : null, tmux_target: launch ? TARGET : null },

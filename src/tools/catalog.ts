@@ -43,7 +43,7 @@ export const CATALOG = {
       title: text('A few words').max(100).optional(),
       model: text('Yours by default').optional(),
       worktree: text(
-        'A new branch, on which the child gets a git worktree of its own. Without it, it shares your folder',
+        'A name for a new git worktree, in which the child works on a branch of its own. Without it, it shares your folder',
       ).optional(),
     },
   ),

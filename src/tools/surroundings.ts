@@ -1,7 +1,7 @@
 import { required, Bridge } from '../bridge/bridge.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import type { RemoteSession } from '../omnigent/sessions/remote.ts';
-import { repositoryOf } from '../qwen/worktrees.ts';
+import { projectAt } from '../wire/worktree-names.ts';
 import type { Env } from '../base/environment.ts';
 
 /** How deep children may nest, and how many a session may have open. */
@@ -22,10 +22,8 @@ export interface ToolSession {
 export const bareId = (id: string) => id.replace(/^conv_/, '');
 export const depthOf = ({ ledger }: ToolSession) => required(ledger.bridge.session).parent?.depth ?? 0;
 
-/** A worktree belongs to its repository. */
-const projectOf = (folder: string) => repositoryOf(folder) ?? folder.replace(/-worktrees\/[^/]+/, '');
 export const isInProject = ({ ledger }: ToolSession, workspace: string | null | undefined) =>
-  Boolean(workspace) && projectOf(workspace ?? '') === projectOf(required(ledger.bridge.session).workspace);
+  Boolean(workspace) && projectAt(workspace ?? '') === projectAt(required(ledger.bridge.session).workspace);
 
 /** By this machine's own records, since any folder can be claimed on a server. */
 export function isKin(session: ToolSession, named: string): boolean {

@@ -22,6 +22,7 @@ export function run(id: string | undefined, { json }: JsonOption): void {
     ['note', session.qwen_note],
     ['basic mode', session.basic_mode],
     ['folder', session.workspace],
+    ['worktree', session.worktree?.path ?? null],
     ['branch', session.branch],
     ['model', session.model],
     ['tokens', `${usage.input_tokens} in (${usage.cached_tokens} cached), ${usage.output_tokens} out`],

@@ -20,6 +20,7 @@ import { ensureDaemon } from '../daemon.ts';
 import { shownLink } from '../../omnigent/sessions/link.ts';
 import type { LaunchRequest } from './request.ts';
 import { Failure } from '../../base/failure.ts';
+import { planWorktree } from '../worktrees/plan.ts';
 import { freePort } from '../../base/ports.ts';
 import { configIfAny } from '../../config/file.ts';
 
@@ -41,6 +42,7 @@ export interface Launch extends Pick<QwenLaunch, 'chat' | 'compatibility'>, Budg
  * The launch is on record before qwen starts, so whenever this process is killed, no qwen runs that cannot be found.
  */
 export async function launch(bridge: Bridge, settled: Launch, caller: Caller): Promise<void> {
+  const worktree = await planWorktree(bridge, settled.session.workspace, settled.args, caller.env);
   const provider = providerDigests(settled.args, { ...caller, workspace: settled.session.workspace });
   bridge.session.write({ version: 1, ...settled.session, provider });
   const link = await shownLink(settled.session, caller);
@@ -57,7 +59,7 @@ export async function launch(bridge: Bridge, settled: Launch, caller: Caller): P
     // In the daemon's place, so that the session counts as starting and not as crashed.
     await whileHolding(bridge.daemon.lifeline, () => {
       recordLaunch(bridge, settled, socketDir, tools);
-      return startQwen(bridge, settled, { socketDir, link, tools, speedups, modelMaySteer }, caller);
+      return startQwen(bridge, settled, { socketDir, link, tools, speedups, modelMaySteer, ...worktree }, caller);
     });
     await ensureDaemon(bridge, caller, { hasOwnEnv: true });
   } catch (error) {
@@ -105,7 +107,7 @@ function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools:
 function startQwen(
   bridge: Bridge,
   { session, request, policy, qwen, chat, compatibility, args, budget }: Launch,
-  planned: Pick<QwenLaunch, 'socketDir' | 'link' | 'tools' | 'speedups' | 'modelMaySteer'>,
+  planned: Pick<QwenLaunch, 'socketDir' | 'link' | 'tools' | 'speedups' | 'modelMaySteer' | 'worktreeProgram' | 'first'>,
   { env }: Caller,
 ): Promise<void> {
   const { socketDir } = planned;

@@ -6,6 +6,7 @@ import { daemonFailure } from '../daemon.ts';
 import { finishSession } from '../end/stop.ts';
 import { currentStatus, hasEnded } from '../view.ts';
 import { until } from '../waits.ts';
+import { setupReports } from '../worktrees/reports.ts';
 import type { Launched } from './request.ts';
 import { deleteIfEmpty, undoLaunch } from './undo.ts';
 
@@ -14,13 +15,30 @@ import { deleteIfEmpty, undoLaunch } from './undo.ts';
  * A launch that fails, times out or is aborted before then is undone.
  */
 export async function awaitReady(launched: Launched, caller: Caller): Promise<void> {
+  const tellOfSetup = setupTeller(launched, caller);
   try {
-    await until(caller, 'qwen to start', () => isPastStarting(launched.bridge));
+    await until(caller, 'qwen to start', () => {
+      const isPast = isPastStarting(launched.bridge);
+      tellOfSetup();
+      return isPast;
+    });
   } catch (error) {
     await undoLaunch(launched, caller);
     throw error;
   }
   if (hasEnded(launched.bridge)) throw await startFailure(launched, caller);
+}
+
+/** Returns a function that tells the caller what is new of a worktree's set-up. */
+function setupTeller({ bridge, how }: Launched, caller: Caller): () => void {
+  const told = new Set<string>();
+  return () => {
+    for (const { command, end } of how === 'rejoined' ? [] : setupReports(bridge.qwenDir)) {
+      const text = end ? `${end.title}:\n${end.text}` : `Setting up the worktree: ${command}`;
+      if (!told.has(text)) notify(caller, 'worktree_setup', text);
+      told.add(text);
+    }
+  };
 }
 
 function isPastStarting(bridge: Bridge): boolean {

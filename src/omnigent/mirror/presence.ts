@@ -17,7 +17,8 @@ const OWNERSHIP_FRESH_MS = 2000;
 
 /** What the server is told beside the journal's state. */
 export interface SessionFacts {
-  workspace: string;
+  /** The one in which qwen works now. */
+  folder(): string;
   modelOptions(): string[];
   branch(): string | null;
   /** Whether the gate sees each call at the moment when it starts. */
@@ -132,7 +133,7 @@ export class Presence {
     // Omnigent takes each idle for the end of a turn, so it is not told when only these change.
     const common = {
       response_id: this.responseId(),
-      ...(this.takesDetails && { phase, workspace: this.facts.workspace, branch: this.facts.branch() }),
+      ...(this.takesDetails && { phase, workspace: this.facts.folder(), branch: this.facts.branch() }),
     };
     if (end && hasCrashed(this.ledger.state)) return { status: 'failed', ...common, output: end.message };
     // A card speaks for itself.

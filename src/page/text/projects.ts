@@ -1,9 +1,8 @@
 import type { Snapshot } from '../../wire/api.ts';
+import { projectAt } from '../../wire/worktree-names.ts';
 import { stateOf } from './wording.ts';
 
-/** A worktree of the host's or of qwen's belongs to its repository. */
-export const projectOf = ({ workspace }: Pick<Snapshot, 'workspace'>) =>
-  (workspace ?? '').replace(/(-worktrees|\/\.qwen\/worktrees)\/[^/]+/, '');
+export const projectOf = ({ workspace }: Pick<Snapshot, 'workspace'>) => projectAt(workspace ?? '');
 
 /** As few of a path's last folders as tell it from all the others. */
 export function shortNameOf(path: string, all: string[]): string {

@@ -35,6 +35,7 @@ interface Hooked extends Surroundings {
   controlSocket: string;
   speedups: boolean;
   modelMaySteer?: boolean;
+  worktreeProgram?: string[];
 }
 
 /** qwen expands $NAME anywhere in its settings; an empty quote after the $ prevents that. */
@@ -120,6 +121,7 @@ export function installHooks(bridge: Bridge, hooked: Hooked): Env {
     inputFile: files.input,
     hasPolicy: policy !== 'off',
     tools: hooked.tools && originOf(hooked.tools),
+    worktreeProgram: hooked.worktreeProgram,
   };
   writeFileSync(files.setup, JSON.stringify(setup), { mode: 0o600 });
   if (hooked.speedups) planSpeedups(bridge, hooked);

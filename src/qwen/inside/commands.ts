@@ -6,8 +6,10 @@ import { quietly } from './files.ts';
 import { handedTexts } from './handed.ts';
 import { wrapOnce } from './services.ts';
 
-/** A process that is about to start. Both lists may be changed. */
+/** A process that is about to start. It may be changed. */
 export interface Start {
+  /** Absent for one with a pseudo-terminal. */
+  file?: string;
   args: string[];
   envPairs: string[];
 }

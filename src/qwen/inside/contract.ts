@@ -31,6 +31,8 @@ export interface GuardSetup {
   hasPolicy: boolean;
   /** The origin at which the daemon serves its tools. */
   tools?: string;
+  /** The words that run the program that gets a worktree ready. */
+  worktreeProgram?: string[];
 }
 
 /** Puts `value` at a place in a request's JSON. */

@@ -30,6 +30,7 @@ import { Standing } from './standing.ts';
 import { TakenBack } from './taken-back.ts';
 import { followVariables, restoreNodeOptions } from './variables.ts';
 import { ViewFile } from './view-file.ts';
+import { Worktrees } from './worktrees.ts';
 
 const folder = __dirname;
 const report = new Report(folder);
@@ -38,6 +39,7 @@ const cancels = new Cancels(AbortController.prototype);
 const view = new ViewFile(folder, () => report.prove('view'));
 const standing = new Standing(folder);
 const takenBack = new TakenBack();
+const worktrees = new Worktrees();
 
 /** Only the process that runs qwen's interface runs hooks, and it starts no further qwen. */
 function joinLaunch() {
@@ -80,6 +82,7 @@ function followInterface(root: Fiber): void {
     keepOwnWords(services, folder);
     takenBack.update(services);
     standing.update(services, process.cwd());
+    worktrees.update(services);
   });
 }
 
@@ -103,6 +106,9 @@ onInkCommit(process.stdout, followInterface);
 if (process.argv.includes(setup.inputFile)) {
   standing.restore(process);
   guardRequests(setup);
-  onChildProcess(childProcess.ChildProcess.prototype, process, (start) => prepareCommand(start, folder, setup.mark));
+  onChildProcess(childProcess.ChildProcess.prototype, process, (start) => {
+    prepareCommand(start, folder, setup.mark);
+    worktrees.meet(start, setup.worktreeProgram);
+  });
 }
 syncBuiltinESMExports();

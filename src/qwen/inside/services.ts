@@ -6,7 +6,14 @@ export interface LlmClient {
   stripOrphanedUserEntriesFromHistory: () => unknown[] | undefined;
 }
 
+export interface PermissionManager {
+  listRules(): { type: string; rule: { raw: string; specifier?: string; specifierKind?: string } }[];
+  addSessionDenyRule(raw: string): void;
+  addSessionAskRule(raw: string): void;
+}
+
 export interface Config {
+  getPermissionManager?(): PermissionManager | null;
   getModel(): string;
   getAuthType(): string | undefined;
   getLlmClient?(): LlmClient;

@@ -30,6 +30,10 @@ export interface QwenLaunch extends Surroundings {
   modelMaySteer?: boolean;
   compatibility: Compatibility;
   tools?: ToolServer;
+  /** The words that run the program that gets a worktree ready. */
+  worktreeProgram?: string[];
+  /** A command that runs in qwen's terminal before qwen does. */
+  first?: string[];
 }
 
 /** The pane's bash drops or rewrites these, whatever the caller had in them. */
@@ -68,6 +72,7 @@ export async function launchQwen(bridge: Bridge, launch: QwenLaunch): Promise<vo
   ];
   const inChat = [...bridged, launch.chat.exists ? '--resume' : '--session-id', launch.chat.id];
   const commandEnv = {
+    ...asVariables('OMNI_QWEN_FIRST', launch.first ?? []),
     ...asVariables('OMNI_QWEN_ARG', [...inChat, ...launch.args]),
     ...asVariables('OMNI_QWEN_SAME', [...inChat, ...relaunchArgs(launch.args, { keepsMode: true })]),
     ...asVariables('OMNI_QWEN_AGAIN', [...bridged, ...relaunchArgs(launch.args)]),

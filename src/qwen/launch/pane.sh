@@ -15,6 +15,8 @@ _omni_take() {
     unset "$name"
   done
 }
+_omni_take OMNI_QWEN_FIRST
+_omni_first=("${_omni_words[@]}")
 _omni_take OMNI_QWEN_AGAIN
 _omni_again=("${_omni_words[@]}")
 _omni_take OMNI_QWEN_SAME
@@ -36,6 +38,7 @@ _omni_resume_instead() {
 }
 
 trap : INT QUIT
+((${#_omni_first[@]} == 0)) || "${_omni_first[@]}"
 while :; do
   "${_omni_words[@]}"
   _omni_code=$?

@@ -3,13 +3,12 @@ import { Failure } from '../../base/failure.ts';
 import { excerpt } from '../../base/text.ts';
 import type { Child } from '../../core/children.ts';
 import { refusalOf } from '../../core/queue/queue.ts';
-import { Roots } from '../../host/roots.ts';
-import { Worktrees } from '../../host/worktrees.ts';
 import { stopSession } from '../../lifecycle/end/stop.ts';
 import { callDaemon } from '../../lifecycle/steer/daemon-call.ts';
 import { isOver, viewOf } from '../../lifecycle/view.ts';
 import { isRefusal } from '../../omnigent/http/client.ts';
 import { createRemoteSession, RemoteSession } from '../../omnigent/sessions/remote.ts';
+import { createWorktree } from '../../workspace/worktrees/create.ts';
 import type { InputOf } from '../catalog.ts';
 import { bareId, MAX_CHILDREN, type ToolSession } from '../surroundings.ts';
 import { bridgeOf, callerFor } from './tasks.ts';
@@ -57,11 +56,11 @@ async function create(
       'Close one with sys_session_close.',
     );
   if (message) taskFor('', message);
-  const repo_path = session.folder();
+  const folder = session.folder();
   const made = worktree
-    ? await new Worktrees(await Roots.of(['/'], env), env).create({ repo_path, branch_name: worktree })
+    ? await createWorktree({ folder, name: worktree }, env)
     : undefined;
-  const workspace = made?.workspace ?? repo_path;
+  const workspace = made?.workspace ?? folder;
   const { id, title } = await registerUnderFreeTitle(session, wanted ?? excerpt(message ?? 'Child', 60));
   ledger.record([
     { type: 'child_started', child_id: id, title, workspace, model },

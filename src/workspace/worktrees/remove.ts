@@ -29,7 +29,7 @@ async function linked(path: string, env: Env): Promise<{ main: Worktree; worktre
 
 async function removalOf(worktree: Worktree, users: Users, env: Env): Promise<WorktreeRemoval> {
   const { path } = worktree;
-  const losses = await lossesOf(Git.inert(path, env, SLOW));
+  const losses = await lossesOf(path, env);
   const digest = createHash('sha256')
     .update(JSON.stringify([path, losses]))
     .digest('hex');

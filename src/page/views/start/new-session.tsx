@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { branchForWorktree } from '../../../wire/worktree-names.ts';
 import { startDraft, type StartForm } from '../../data/drafts.ts';
 import { useLoaded } from '../../data/hooks.ts';
 import { ownHost } from '../../data/host.ts';
@@ -58,8 +59,9 @@ export function NewSession() {
               <textarea rows={4} {...field('message')} />
             </label>
             <label>
-              Branch for a new git worktree <small>(optional)</small>
+              Name or branch for a new git worktree <small>(optional)</small>
               <input type="text" autocapitalize="off" autocomplete="off" {...field('branch')} />
+              {values.branch.trim() && <small>Its branch will be {branchForWorktree(values.branch.trim())}</small>}
             </label>
             <div class="pair">
               <label>

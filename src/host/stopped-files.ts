@@ -11,6 +11,7 @@ import { folderInUse, repositoryOf } from '../qwen/worktrees.ts';
 
 const PARTS: Record<string, string> = {
   list_or_read: 'filesystem',
+  save: 'filesystem',
   changes: 'changes',
   diff: 'diff',
   search: 'search',
@@ -24,7 +25,7 @@ const refused = (error_status: number, error_code: string, error: string) => ({
   error,
 });
 
-/** Shows a stopped session's files as its daemon would. Only the session's own folder is served, whatever is named. */
+/** Serves a stopped session's files as its daemon would. Only the session's own folder is served, whatever is named. */
 export async function answerFileRequest(request: HostRequestOf<'fs_request'>, { roots, env }: HostSetting) {
   const id = SessionId.safeParse(request.session_id).data;
   const [bridge] = id ? Bridge.list(env, id) : [];
@@ -33,7 +34,7 @@ export async function answerFileRequest(request: HostRequestOf<'fs_request'>, { 
   if (!bridge || !stored || !part) return refused(404, 'not_found', 'omni-qwen does not serve this.');
 
   const workspace = folderInUse(loadState(bridge).state, stored);
-  const { path, ...options } = Params.parse(request.params ?? {});
+  const { path, body: sent, ...options } = Params.parse(request.params ?? {});
   const named = String(path ?? '');
   const inside = isAbsolute(named)
     ? named
@@ -55,6 +56,7 @@ export async function answerFileRequest(request: HostRequestOf<'fs_request'>, { 
   };
   const route = `/resources/environments/default/${part}/${inside === '.' ? '' : inside}`;
   const query = new URLSearchParams(given.filter(([name]) => name !== 'download'));
-  const { status, body } = await answerFiles(session, { method: 'GET', route, query, body: '' });
+  const method = request.op === 'save' ? 'PUT' : 'GET';
+  const { status, body } = await answerFiles(session, { method, route, query, body: String(sent ?? '') });
   return status < 300 ? { payload: body } : refused(status, 'refused', ErrorBody.safeParse(body).data ?? '');
 }

@@ -1,15 +1,12 @@
 // What the file panels get from a runner or a host.
 import * as z from 'zod/mini';
-import { count, flag, text } from './lenient.ts';
+import { flag, text } from './lenient.ts';
 
-/** An entry of a folder, a search or the list of changes. Only a change has a `status`. */
+/** An entry of a folder or of a search. */
 export const FileEntry = z.object({
   name: z.string(),
   path: z.string(),
   type: text,
-  status: text,
-  lines_added: count,
-  lines_removed: count,
 });
 export type FileEntry = z.infer<typeof FileEntry>;
 
@@ -19,6 +16,8 @@ export const FileContent = z.object({
   content_type: text,
   encoding: z.enum(['utf-8', 'base64']),
   truncated: flag,
+  /** Our own, for a save to name what it replaces. Only a whole text has one. */
+  version: text,
 });
 export type FileContent = z.infer<typeof FileContent>;
 

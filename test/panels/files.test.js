@@ -134,3 +134,30 @@ test('a search matches paths, takes globs, and stays out of ignored folders', as
   for (const bad of [{ q: ' ' }, { q: 'a', include: '*a*a*a*a*b' }])
     assert.equal((await get('search', bad)).status, 400);
 });
+
+test('a save that names its version is refused if the file has changed, gone or appeared', async (context) => {
+  const { get, call, at, folder, write, notices } = workspaceFor(context, { a: 'one\n' });
+  const save = (content, version) => call('PUT', 'filesystem/a', {}, { content, version });
+  const first = (await get('filesystem/a')).body.version;
+  const second = (await save('two\n', first)).body.version;
+  assert.equal((await save('two\n', first)).body.version, second, 'a repeat after a lost reply');
+  write({ a: 'theirs\n' });
+  const third = (await get('filesystem/a')).body.version;
+  for (const version of [second, '']) assert.equal((await save('mine\n', version)).body.error.code, 'stale');
+  assert.equal(readFile(at('a')), 'theirs\n');
+  assert.equal((await save('two\n', third)).status, 200);
+  assert.deepEqual([fs.readdirSync(folder), notices], [['a'], []]);
+  fs.rmSync(at('a'));
+  assert.deepEqual([(await save('mine\n', second)).status, (await save('mine\n', '')).status], [409, 200]);
+});
+
+test("the page's editor keeps the ends of the lines that it did not change", async (context) => {
+  const files = { mixed: '\uFEFFa\r\nb\nc\rd\r\n', crlf: 'a\r\nb\r\nc\r\nd\r\n' };
+  const { get, call, at } = workspaceFor(context, files);
+  for (const name of Object.keys(files)) {
+    const { version } = (await get(`filesystem/${name}`)).body;
+    await call('PUT', `filesystem/${name}`, {}, { content: 'a\nnew\nb\nc\nd\n', version });
+  }
+  assert.equal(fs.readFileSync(at('mixed'), 'utf8'), '\uFEFFa\r\nnew\nb\nc\rd\r\n');
+  assert.equal(readFile(at('crlf')), 'a\r\nnew\r\nb\r\nc\r\nd\r\n');
+});

@@ -1,6 +1,6 @@
 // What the reader has typed or picked, and not sent. A `refusal` says why it came back, until it is changed.
 import * as z from 'zod/mini';
-import { kept, KeptFile } from './kept.ts';
+import { kept, KeptFile, keptKeys } from './kept.ts';
 
 const refusal = z.optional(z.string());
 
@@ -44,3 +44,13 @@ export function giveToNewSession(text: string): void {
   const form = startDraft.get();
   startDraft.set({ ...form, message: joined(text, form.message) });
 }
+
+/** A file's text in the editor. `version` is that of the file from which it began. */
+const Edit = z.optional(z.object({ text: z.string(), version: z.string(), isChanged: z.boolean() }));
+
+export const editOf = (sessionId: string, path: string) => kept(`edit ${sessionId} ${path}`, Edit, undefined);
+
+export const unsavedPaths = (sessionId: string) =>
+  keptKeys(`edit ${sessionId} `)
+    .map((key) => key.slice(`edit ${sessionId} `.length))
+    .filter((path) => editOf(sessionId, path).get()?.isChanged);

@@ -75,7 +75,9 @@ export function useWatched<T>(
   function look(signal: AbortSignal) {
     const startedAt = Date.now();
     setEnded(undefined);
-    return load(signal)?.finally(() => signal.aborted || setEnded({ news, at: Date.now(), ms: Date.now() - startedAt }));
+    return load(signal)?.finally(
+      () => signal.aborted || setEnded({ news, at: Date.now(), ms: Date.now() - startedAt }),
+    );
   }
   const { value, error } = useLoaded(look, key, round);
   const last = useRef({ key, value });

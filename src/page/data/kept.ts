@@ -37,6 +37,11 @@ export function kept<T>(key: string, schema: z.ZodMiniType<T>, empty: T) {
   };
 }
 
+/** Has the browser ask before it closes a tab that alone holds something. */
+export function guardUnsaved(): void {
+  addEventListener('beforeunload', (event) => unsaved.size > 0 && event.preventDefault());
+}
+
 export function keptKeys(start = ''): string[] {
   const saved = Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
   return [...saved, ...unsaved.keys()].filter((key) => key.startsWith(start));

@@ -14,6 +14,13 @@ const filePath = (id: string, part: string, path = '') =>
 export const readPath = (id: string, path: string, signal: AbortSignal) =>
   fetchJson(FileOrFolder, filePath(id, 'filesystem', path), { signal });
 
+/** It is refused with 409 unless the file is still at `version`. */
+export const saveFile = (id: string, path: string, content: string, version: string) =>
+  fetchJson(z.object({ version: z.string() }), filePath(id, 'filesystem', path), {
+    method: 'PUT',
+    body: { content, version },
+  });
+
 export const findFiles = (id: string, words: string, signal: AbortSignal) =>
   fetchJson(
     Entries,

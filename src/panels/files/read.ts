@@ -6,7 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { getMimeType } from 'hono/utils/mime';
 import type { Reply } from '../../wire/reply.ts';
 import { notFound, tooLarge } from './refused.ts';
-import type { Versions } from './versions.ts';
+import { digestOf, type Versions } from './versions.ts';
 import type { Place } from './workspace.ts';
 
 /** To view whole, to diff and to save. */
@@ -38,7 +38,8 @@ export async function viewFile(file: Place, versions: Versions): Promise<Reply> 
   const bytes = await readStart(file, MAX_FILE_BYTES);
   const truncated = file.stats.size > MAX_FILE_BYTES;
   const text = textOf(bytes, truncated);
-  if (text !== undefined && !truncated) versions.shown(file.real, bytes);
+  const isWholeText = text !== undefined && !truncated;
+  if (isWholeText) versions.shown(file.real, bytes);
   const type = getMimeType(file.path.toLowerCase())?.split(';')[0] ?? null;
   const body = {
     object: 'session.environment.filesystem.file_content',
@@ -47,6 +48,7 @@ export async function viewFile(file: Place, versions: Versions): Promise<Reply> 
     content_type: text !== undefined && type?.startsWith('video/') ? 'text/plain' : type,
     bytes: file.stats.size,
     truncated,
+    version: isWholeText ? digestOf(bytes) : undefined,
     encoding: text === undefined ? 'base64' : 'utf-8',
     content: text ?? bytes.toString('base64'),
   };

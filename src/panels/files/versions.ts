@@ -28,7 +28,7 @@ export interface Conflict {
   isRepeat: boolean;
 }
 
-const digestOf = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
+export const digestOf = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 
 function newCopyOf(path: string): string {
   const { name, ext } = parse(path);
@@ -46,7 +46,7 @@ function isParallel(starts: number[][], onDisk: Buffer, toSave: Buffer): boolean
   return !isUndo && starts.some(lacksAllEditsOf);
 }
 
-/** Remembers what the pages were shown of each file, since a save does not say which version it began from. */
+/** Remembers what the pages were shown of each file, since a save from Omnigent's does not say which version it began from. */
 export class Versions {
   constructor(private readonly folder: string) {}
 

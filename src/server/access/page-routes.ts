@@ -10,6 +10,7 @@ const PAGE_ROUTES = [
   'POST /v1/sessions',
   `(GET|PATCH|DELETE) ${SESSION}`,
   `GET ${SESSION}/(items|stream|worktree|elicitations/[^/]+|resources/environments/default/.+)`,
+  `PUT ${SESSION}/resources/environments/default/filesystem/.+`,
   `POST ${SESSION}/(events|fork|elicitations/[^/]+/resolve|resources/terminals|work/\\w+)`,
 ];
 const PAGE_ROUTE = new RegExp(`^(${PAGE_ROUTES.join('|')})$`, 's');

@@ -4,14 +4,15 @@ import { Refusal } from '../refusal.ts';
 import type { Sessions } from '../sessions/registry.ts';
 
 const HOST_OPERATIONS: Record<string, string> = {
-  filesystem: 'list_or_read',
-  changes: 'changes',
-  diff: 'diff',
-  search: 'search',
+  'GET filesystem': 'list_or_read',
+  'PUT filesystem': 'save',
+  'GET changes': 'changes',
+  'GET diff': 'diff',
+  'GET search': 'search',
 };
 const FILE_ROUTE = /^environments\/default\/(\w+)\/?(.*)$/s;
 
-/** A session's terminals and files. Its runner serves them, and its host shows the files of one that has stopped. */
+/** A session's terminals and files. Its runner serves them, and its host the files of one that has stopped. */
 export function resourceRoutes(sessions: Sessions): Hono {
   return new Hono().all('/sessions/:id/resources/:route{.+}', async (context) => {
     const { id, route } = context.req.param();
@@ -22,7 +23,8 @@ export function resourceRoutes(sessions: Sessions): Hono {
       path: `/v1/sessions/${id}/resources/${route}`,
       query_string: new URL(url).search.slice(1),
     };
-    const reply = await sessions.runners.relay(runner_id, { ...request, body: await context.req.text() });
+    const body = await context.req.text();
+    const reply = await sessions.runners.relay(runner_id, { ...request, body });
     if (reply)
       return context.body(
         new Uint8Array(reply.body),
@@ -31,9 +33,9 @@ export function resourceRoutes(sessions: Sessions): Hono {
       );
 
     const [, part = '', path] = FILE_ROUTE.exec(route) ?? [];
-    const op = method === 'GET' && Object.hasOwn(HOST_OPERATIONS, part) && HOST_OPERATIONS[part];
+    const op = HOST_OPERATIONS[`${method} ${part}`];
     if (!op || !workspace) throw new Refusal(502, 'runner_offline', 'The session is not running. A message wakes it.');
-    const params = { ...context.req.query(), path };
+    const params = { ...context.req.query(), path, body };
     const { payload } = await sessions.hosts.ask(host_id, {
       kind: 'host.fs_request',
       op,

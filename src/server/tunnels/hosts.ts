@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { WebSocket } from 'ws';
+import * as z from 'zod';
 import { parseJson } from '../../base/files.ts';
 import { pollFor } from '../../base/timing.ts';
 import { HostHello, HostReply, RunnerExited, type HostRequest } from '../../wire/host-frames.ts';
@@ -10,6 +11,8 @@ import { watchSilence } from './silence.ts';
 const REPLY_WITHIN_MS = 150_000;
 /** The server's own host connects just after the server starts. */
 const CONNECTED_WITHIN_MS = 5000;
+/** The page tells a missing file and a stale save from other refusals. */
+const RefusedWith = z.literal([400, 404, 409]).catch(400);
 
 type Asked = HostRequest extends infer Request
   ? Request extends unknown
@@ -56,7 +59,7 @@ export class Hosts extends EventEmitter<{ exited: [runnerId: string, error: stri
     const host = await this.find(id);
     const reply = host && (await this.send(host, request));
     if (!reply) throw new Refusal(503, 'host_offline', 'The host is not connected.');
-    if (reply.error) throw new Refusal(400, 'host_refused', reply.error);
+    if (reply.error) throw new Refusal(RefusedWith.parse(reply.error_status), 'host_refused', reply.error);
     return reply;
   }
 

@@ -1,7 +1,6 @@
 // Runs: more on built-in, release on built-in with main.
 // Each row and label of the page says what the terminal, the model and `ls` know.
 import assert from 'node:assert/strict';
-import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { launchBrowser } from '../../support/browser.js';
@@ -102,24 +101,6 @@ test('a child and its parent are shown as `ls` shows them, and its answer has a 
   await assertUsable(page, 'child-answer');
   await world.json(['stop', 'helper']);
   await shows(line, ['Ended']);
-});
-
-test('the Changes panel shows an empty file, a mode and a repository that were made outside qwen', async (t) => {
-  const page = await open(t);
-  await openTab(page, 'Changes');
-  await page.getByText(/\d changed files?/).waitFor();
-  writeFile(join(world.workspace, 'empty.txt'), '');
-  chmodSync(join(world.workspace, 'run.sh'), 0o755);
-  await repositoryIn(join(world.workspace, 'nested'), { 'inner.txt': 'x' });
-  for (const [name, words] of [
-    [/nested.*new repository/, 'inner.txt'],
-    [/empty.txt/, 'It is a new, empty file.'],
-    [/run.sh/, 'It is now executable.'],
-  ]) {
-    await page.locator('.panel').getByRole('link', { name }).click();
-    await page.locator('.panel').getByText(words).waitFor();
-    await page.goBack();
-  }
 });
 
 test('changed_files has all of a turn that writes more files than the panel lists', async () => {

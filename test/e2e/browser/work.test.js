@@ -102,6 +102,7 @@ test('a run of calls folds, and the to-do list, a sub-agent with its steps and t
   await page.locator('.panel .added', { hasText: 'total = 2' }).waitFor();
   await assertUsable(page, 'work');
 
+  await openTab(page, 'Chat');
   await page.getByText('Sub-agents (1)').click();
   await page.getByRole('link', { name: /Count the files.*Done/ }).click();
   await page.getByText('One file.').waitFor();

@@ -1,6 +1,14 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sendText } from '../../data/outbox.ts';
-import { changeComment, commentsOf, isWritten, keyOfAnchor, summaryOf, type Anchor, type Comment } from '../../data/review.ts';
+import {
+  changeComment,
+  commentsOf,
+  isWritten,
+  keyOfAnchor,
+  summaryOf,
+  type Anchor,
+  type Comment,
+} from '../../data/review.ts';
 import { store } from '../../data/store.ts';
 import { messageOfReview, placeOf } from '../../text/review.ts';
 import { counted } from '../../text/wording.ts';

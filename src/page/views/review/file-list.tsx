@@ -20,7 +20,8 @@ interface Props extends Scope {
 
 export function FileList({ id, turn, files, viewed }: Props) {
   const current = store.route.file;
-  const isViewed = files.map((file) => viewed.has(markOf(file)));
+  const marks = files.map(markOf);
+  const isViewed = marks.map((mark) => viewed.has(mark));
   const drawEntry = ({ path, status, added, removed }: FileChange, index: number) => {
     const folder = folderOf(path);
     return (
@@ -45,5 +46,5 @@ export function FileList({ id, turn, files, viewed }: Props) {
       </li>
     );
   };
-  return useMemo(() => <ul class="entries">{files.map(drawEntry)}</ul>, [files, isViewed.join(), current]);
+  return useMemo(() => <ul class="entries">{files.map(drawEntry)}</ul>, [marks.join(), isViewed.join(), turn, current]);
 }

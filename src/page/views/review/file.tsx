@@ -84,7 +84,8 @@ function File(props: Props) {
   }, [visit]);
   /** A file that folds while its head is stuck to the top would take the reader far down. */
   function keepHeadInSight() {
-    const isStuck = box.current!.getBoundingClientRect().top < box.current!.firstElementChild!.getBoundingClientRect().top - 2;
+    const isStuck =
+      box.current!.getBoundingClientRect().top < box.current!.firstElementChild!.getBoundingClientRect().top - 2;
     if (isStuck) box.current!.scrollIntoView();
   }
   const choose = (isOpen: boolean) => (keepHeadInSight(), setChoice({ isOpen, isViewed }));

@@ -132,7 +132,9 @@ function Gap({ stretch, shown }: { stretch: Stretch; shown: Shown }) {
       <Lines lines={lines.slice(0, top)} shown={shown} isAtOnce />
       {(hidden > 0 || lines.length === 0) && (
         <div class="gap">
-          {isLong && stretch !== shown.stretches[0] && opener('Show the next lines', '↓', { top: top + LINES_PER_STEP })}
+          {isLong &&
+            stretch !== shown.stretches[0] &&
+            opener('Show the next lines', '↓', { top: top + LINES_PER_STEP })}
           {isLong &&
             stretch !== shown.stretches.at(-1) &&
             opener('Show the lines before', '↑', { bottom: opened.bottom + LINES_PER_STEP })}

@@ -8,7 +8,7 @@ import { changesIn, type Scope } from '../../data/work.ts';
 import { inWorkspace } from '../../text/projects.ts';
 import { counted } from '../../text/wording.ts';
 import { Tally } from '../parts/diff.tsx';
-import { Problem } from '../parts/text.tsx';
+import { Problem, ShowRest } from '../parts/text.tsx';
 import { SendComments } from './comments.tsx';
 import { byFolder, FileList } from './file-list.tsx';
 import { ReviewedFile } from './file.tsx';
@@ -18,6 +18,8 @@ import { Turns } from './turns.ts';
 import { LeftOutFiles, Undo } from './undo.tsx';
 
 const SPLIT_FROM_PX = 720;
+/** Of more files, such as a vendored folder's, the rest is reached by the filter or on request. */
+const FILES_AT_ONCE = 1000;
 const PROMPT_CHARS = 60;
 
 function ScopePicker({ id, turn }: Scope) {
@@ -54,19 +56,22 @@ export function Review({ session }: { session: Snapshot }) {
   const { value, error } = useChanges({ id, turn });
   const [diffs, width] = useWidth();
   const [words, setWords] = useState('');
+  const [limit, setLimit] = useState(FILES_AT_ONCE);
   const [isListOpen, setListOpen] = useState(false);
   useEffect(() => setListOpen(false), [route]);
-  useEffect(() => diffs.current!.focus(), []);
+  useEffect(() => void (route.file || diffs.current!.focus()), []);
 
   const all = value?.files ?? [];
-  const files = useMemo(
+  const named = inWorkspace(route.file ?? '', session.workspace);
+  const matching = useMemo(
     () => all.filter(({ path }) => path.toLowerCase().includes(words.trim().toLowerCase())).sort(byFolder),
-    [JSON.stringify(all), words],
+    [value, words],
   );
+  const files = matching.filter(({ path }, index) => index < limit || path === named);
   const [comments, viewed] = [commentsOf(id).get(), new Set(viewedOf(id).get())];
   const isViewed = (file: FileChange) => viewed.has(markOf(file));
   const total = (count: 'added' | 'removed') => all.reduce((sum, file) => sum + file[count], 0);
-  const [isWide, named] = [width >= SPLIT_FROM_PX, inWorkspace(route.file ?? '', session.workspace)];
+  const isWide = width >= SPLIT_FROM_PX;
   const isSplit = isWide && !prefersOneColumn.get();
   return (
     <div class={isListOpen ? 'review has-list' : 'review'} onKeyDown={onReviewKey}>
@@ -107,7 +112,9 @@ export function Review({ session }: { session: Snapshot }) {
             </p>
           )}
           {value && <LeftOutFiles files={value.left_out} />}
-          {value && named && !all.some(({ path }) => path === named) && <p class="hint">{named} has no changes here.</p>}
+          {value && named && !all.some(({ path }) => path === named) && (
+            <p class="hint">{named} has no changes here.</p>
+          )}
           {all.length === 0 && !error && <p class="empty">{value ? 'Nothing has changed.' : 'Looking for changes…'}</p>}
           {files.map((file) => (
             <ReviewedFile
@@ -118,6 +125,13 @@ export function Review({ session }: { session: Snapshot }) {
               visit={file.path === named ? route : undefined}
             />
           ))}
+          {matching.length > files.length && (
+            <ShowRest
+              amount={Math.min(FILES_AT_ONCE, matching.length - files.length)}
+              unit="files"
+              show={() => setLimit(limit + FILES_AT_ONCE)}
+            />
+          )}
           {all.length > 0 && <p class="hint">To comment on a line, tap it or click its number.</p>}
         </div>
       </div>

@@ -1,19 +1,21 @@
 import { useMemo, useState } from 'preact/hooks';
 import type { Snapshot } from '../../../wire/api.ts';
 import type { FileContent, FileEntry } from '../../../wire/files.ts';
+import { editOf, unsavedPaths } from '../../data/drafts.ts';
 import { useAction, useLoaded } from '../../data/hooks.ts';
 import { download, findFiles, readPath } from '../../data/resources.ts';
 import { hrefOf } from '../../data/route.ts';
 import { store } from '../../data/store.ts';
 import { inWorkspace } from '../../text/projects.ts';
-import { isConnected } from '../../text/wording.ts';
+import { isConnected, languageOf } from '../../text/wording.ts';
 import { Back } from '../parts/status.tsx';
 import { Output, Path, Problem, useHighlight } from '../parts/text.tsx';
+import { beginEdit, Editor, isEditable } from './editor.tsx';
 
 function Content({ file: { path, content, content_type, encoding, truncated } }: { file: FileContent }) {
   const isText = encoding === 'utf-8';
   const highlight = useHighlight(isText);
-  const html = useMemo(() => highlight?.(content, path.split(/[./]/).at(-1) ?? ''), [content, path, highlight]);
+  const html = useMemo(() => highlight?.(content, languageOf(path)), [content, path, highlight]);
   if (!isText && content_type.startsWith('image/') && !truncated)
     return <img alt={path} src={`data:${content_type};base64,${content}`} />;
   if (!isText) return <p class="empty">This file is not text.</p>;
@@ -50,10 +52,12 @@ export function Files({ session }: { session: Snapshot }) {
   const sought = path ? '' : words.trim();
   const { value, error } = useLoaded(
     (signal) => (sought ? findFiles(id, sought, signal) : readPath(id, path, signal)),
-    path,
+    `${path} ${store.conversation?.writeCount}`,
     `${sought} ${store.conversation?.lastId}`,
   );
   const saving = useAction(path);
+  const isEditing = editOf(id, path).get() !== undefined;
+  const file = value && 'content' in value && !isEditing ? value : undefined;
   return (
     <>
       <div class="bar">
@@ -74,18 +78,33 @@ export function Files({ session }: { session: Snapshot }) {
             onInput={(event) => setWords(event.currentTarget.value)}
           />
         )}
-        {value && 'content' in value && isConnected(session) && (
+        {file && isEditable(file) && <button onClick={() => beginEdit(id, path, file)}>Edit</button>}
+        {file && isConnected(session) && (
           <button disabled={saving.isBusy} onClick={() => saving.run(() => download(id, path))}>
             Download
           </button>
         )}
       </div>
-      <Problem text={error || saving.error} />
-      <div class="content" tabIndex={0} key={path}>
-        {value &&
-          ('content' in value ? <Content file={value} /> : <Listing id={id} entries={value.data} folder={path} />)}
-        {value && 'data' in value && value.has_more && <p class="hint">There are more. Search for one by its name.</p>}
-      </div>
+      {isEditing ? (
+        <Editor key={path} id={id} path={path} />
+      ) : (
+        <>
+          <Problem text={error || saving.error} />
+          <div class="content" tabIndex={0} key={path}>
+            {!path &&
+              unsavedPaths(id).map((file) => (
+                <p class="banner" key={file}>
+                  Not saved yet: <a href={hrefOf({ id, view: 'files', file })}>{file}</a>
+                </p>
+              ))}
+            {value &&
+              ('content' in value ? <Content file={value} /> : <Listing id={id} entries={value.data} folder={path} />)}
+            {value && 'data' in value && value.has_more && (
+              <p class="hint">There are more. Search for one by its name.</p>
+            )}
+          </div>
+        </>
+      )}
     </>
   );
 }

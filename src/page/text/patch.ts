@@ -99,7 +99,7 @@ function changedWords({ kind, text, partner }: Line): Piece[] {
   const parts = diffArrays(wordsOf(from), wordsOf(to), { maxEditLength: MAX_WORD_EDITS }) ?? [];
   const same = parts.flatMap(({ added, removed, value }) => (added || removed ? [] : value)).join('');
   const shorter = Math.min(from.trim().length, to.trim().length);
-  if (parts.length === 0 || same.trim().length < LEAST_SHARE_KEPT * shorter) return [{ text }];
+  if (parts.length === 0 || same.trimStart().length < LEAST_SHARE_KEPT * shorter) return [{ text }];
   return parts
     .filter((part) => (kind === 'removed' ? !part.added : !part.removed))
     .map(({ value, added, removed }) => ({ text: value.join(''), isChanged: added || removed }));

@@ -47,6 +47,7 @@ test('the drawn lines add up to both versions, each under its number', () => {
 
 test('changed words are marked, unless the whole line is another', () => {
   assert.deepEqual(read('let total = 1;\n', 'let sum = 1;\n').marked, ['total', 'sum']);
+  assert.deepEqual(read('let a = f(1);\n', 'let other = 2;\nlet a = f(3);\n').marked, ['1', '3']);
   assert.deepEqual(read('import thing\n', 'quite unlike\n').marked, []);
 });
 

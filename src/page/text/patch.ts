@@ -5,6 +5,7 @@ import type { Highlight } from './markdown/html.ts';
 
 /** A longer line, as in a minified file, gets neither colours nor changed words. */
 const MAX_PAINTED_CHARS = 2000;
+const MAX_COMPARED_LINES = 40;
 const MAX_WORD_EDITS = 100;
 /** Where less of two lines is the same, marks would cover nearly all of both. */
 const LEAST_SHARE_KEPT = 0.35;
@@ -40,13 +41,36 @@ export interface Patch {
   piecesOf: (line: Line) => Piece[];
 }
 
+const wordsOf = (text: string) => text.match(/\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}_])+|\s+|./gsu) ?? [];
+
+/** The share of their words that two lines have in common. */
+function likeness(one: Line, other: Line): number {
+  const [a, b] = [one, other].map(({ text }) => wordsOf(text.slice(0, MAX_PAINTED_CHARS)));
+  const all = new Set([...a!, ...b!]).size;
+  return (new Set(a).size + new Set(b).size - all) / (all || 1);
+}
+
+/** Each line of the shorter side gets the most alike of the other's that keeps the order. */
+function pair(removed: Line[], added: Line[]): void {
+  const [few, many] = removed.length < added.length ? [removed, added] : [added, removed];
+  let next = 0;
+  few.forEach((line, index) => {
+    const slack = many.length > MAX_COMPARED_LINES ? 0 : many.length - next - (few.length - index);
+    const scores = slack > 0 ? many.slice(next, next + slack + 1).map((other) => likeness(line, other)) : [0];
+    next += scores.indexOf(Math.max(...scores));
+    const partner = many[next++]!;
+    [line.partner, partner.partner] = [partner, line];
+  });
+}
+
 function pairUp(lines: Line[]): void {
-  let [removed, added]: [Line[], number] = [[], 0];
-  for (const line of lines) {
-    if (line.kind === 'same' || (line.kind === 'removed' && added > 0)) [removed, added] = [[], 0];
-    if (line.kind === 'removed') removed.push(line);
-    const partner = line.kind === 'added' && removed[added++];
-    if (partner) [line.partner, partner.partner] = [partner, line];
+  let run: Record<'removed' | 'added', Line[]> = { removed: [], added: [] };
+  for (const line of [...lines, undefined]) {
+    if (line && line.kind !== 'same') run[line.kind].push(line);
+    else {
+      pair(run.removed, run.added);
+      run = { removed: [], added: [] };
+    }
   }
 }
 
@@ -89,8 +113,6 @@ function linesOfHtml(html: string): Piece[][] {
   }
   return lines;
 }
-
-const wordsOf = (text: string) => text.match(/\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}_])+|\s+|./gsu) ?? [];
 
 /** The line in stretches that are changed or not. */
 function changedWords({ kind, text, partner }: Line): Piece[] {

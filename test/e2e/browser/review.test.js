@@ -51,7 +51,7 @@ test("a command's changes are reviewed on a phone, and the comments survive a re
   await assertUsable(page, 'review-comment');
   await page.reload();
   await button(page, 'Done').tap();
-  await button(page, 'Files').tap();
+  await button(page, '3 files').tap();
   await assertUsable(page, 'review-files');
   await page.getByLabel('Changed files').getByRole('link', { name: 'old.txt' }).tap();
   await page.locator('.removed', { hasText: 'Old.' }).tap();

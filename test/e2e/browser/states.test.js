@@ -7,7 +7,7 @@ import { launchBrowser } from '../../support/browser.js';
 import { ownServer } from '../../support/built-in.js';
 import { repositoryIn } from '../../support/host.js';
 import { calls, mcpTool, shell } from '../../support/model.js';
-import { assertUsable, button, openPage, openTab, replies, send, statusIs } from '../../support/page.js';
+import { assertUsable, button, openPage, replies, send, statusIs } from '../../support/page.js';
 import { MARKS, RULES } from '../../support/policies.js';
 import { IS_MAIN } from '../../support/qwens.js';
 import { LITERAL_WORDS } from '../../support/replies.js';

@@ -78,3 +78,15 @@ export function Problem({ text }: { text: string }) {
     </p>
   ) : null;
 }
+
+export function Filter({ label, words, set }: { label: string; words: string; set: (words: string) => void }) {
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={words}
+      onInput={(event) => set(event.currentTarget.value)}
+    />
+  );
+}

@@ -33,8 +33,15 @@ export function CommentBox({ id, comment, isAstray }: { id: string; comment: Com
   useLayoutEffect(() => {
     if (awaitsFocus !== keyOfAnchor(comment) || !isOpen) return;
     awaitsFocus = '';
-    box.current!.querySelector('textarea')!.focus();
+    const field = box.current!.querySelector('textarea')!;
+    field.setSelectionRange(text.length, text.length);
+    field.focus();
   });
+  // When its file changes, the box is drawn in another place, and the reader types on there.
+  useLayoutEffect(() => {
+    const own = box.current!;
+    return () => void (own.querySelector('textarea:focus') && (awaitsFocus = keyOfAnchor(comment)));
+  }, []);
   function leave(change: Partial<Comment>) {
     const row = box.current!.closest('.row');
     row?.querySelector<HTMLElement>(comment.isRemoved ? '.line.removed' : '.line:not(.removed, .twin)')?.focus();

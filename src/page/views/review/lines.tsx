@@ -25,10 +25,15 @@ type Row = (Line | undefined)[];
 
 function rowsOf(lines: Line[], isSplit: boolean): Row[] {
   if (!isSplit) return lines.map((line) => [line]);
-  return lines.flatMap((line): Row[] => {
-    if (line.kind === 'added') return line.partner ? [] : [[undefined, line]];
-    return [[line, line.kind === 'same' ? line : line.partner]];
-  });
+  const [left, right] = [lines.filter(({ before }) => before), lines.filter(({ after }) => after)];
+  const isAlone = (line: Line | undefined) => line && line.kind !== 'same' && !line.partner;
+  const rows: Row[] = [];
+  for (let [l, r] = [0, 0]; l < left.length || r < right.length;) {
+    if (isAlone(left[l])) rows.push([left[l++], undefined]);
+    else if (isAlone(right[r])) rows.push([undefined, right[r++]]);
+    else rows.push([left[l++], right[r++]]);
+  }
+  return rows;
 }
 
 function anchorOf(file: FileChange, { kind, text, before, after }: Line): Anchor {

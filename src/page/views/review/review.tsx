@@ -8,7 +8,7 @@ import { changesIn, type Scope } from '../../data/work.ts';
 import { inWorkspace } from '../../text/projects.ts';
 import { counted } from '../../text/wording.ts';
 import { Tally } from '../parts/diff.tsx';
-import { Problem, ShowRest } from '../parts/text.tsx';
+import { Filter, Problem, ShowRest } from '../parts/text.tsx';
 import { SendComments } from './comments.tsx';
 import { byFolder, FileList } from './file-list.tsx';
 import { ReviewedFile } from './file.tsx';
@@ -78,7 +78,7 @@ export function Review({ session }: { session: Snapshot }) {
       <div class="bar">
         <ScopePicker id={id} turn={turn} />
         <button class="list-toggle" aria-expanded={isListOpen} onClick={() => setListOpen(!isListOpen)}>
-          Files
+          {counted(all.length, 'file')}
         </button>
         {isWide && (
           <button class="quiet" aria-pressed={isSplit} onClick={() => prefersOneColumn.set(isSplit)}>
@@ -90,15 +90,13 @@ export function Review({ session }: { session: Snapshot }) {
       <Problem text={error} />
       <div class="review-body">
         <nav class="file-list" aria-label="Changed files">
-          <input
-            type="search"
-            aria-label="Filter the files"
-            placeholder="Filter the files"
-            value={words}
-            onInput={(event) => setWords(event.currentTarget.value)}
-          />
+          <Filter label="Filter the files" words={words} set={setWords} />
           <FileList id={id} turn={turn} files={files} viewed={viewed} />
-          <small class="keys">j, k: next and previous file · v: viewed · ↓, ↑: lines · Enter: comment</small>
+          <small class="keys">
+            j, k: files · v: viewed
+            <br />
+            ↓, ↑: lines · Enter: comment
+          </small>
         </nav>
         <div class="diffs" ref={diffs} tabIndex={0} role="region" aria-label="Changes">
           {all.length > 0 && (
@@ -111,6 +109,7 @@ export function Review({ session }: { session: Snapshot }) {
               </small>
             </p>
           )}
+          {all.length > 0 && <p class="hint">To comment on a line, tap it or click its number.</p>}
           {value && <LeftOutFiles files={value.left_out} />}
           {value && named && !all.some(({ path }) => path === named) && (
             <p class="hint">{named} has no changes here.</p>
@@ -132,7 +131,6 @@ export function Review({ session }: { session: Snapshot }) {
               show={() => setLimit(limit + FILES_AT_ONCE)}
             />
           )}
-          {all.length > 0 && <p class="hint">To comment on a line, tap it or click its number.</p>}
         </div>
       </div>
       <SendComments id={id} />

@@ -9,7 +9,7 @@ import { store } from '../../data/store.ts';
 import { inWorkspace } from '../../text/projects.ts';
 import { isConnected, languageOf } from '../../text/wording.ts';
 import { Back } from '../parts/status.tsx';
-import { Output, Path, Problem, useHighlight } from '../parts/text.tsx';
+import { Filter, Output, Path, Problem, useHighlight } from '../parts/text.tsx';
 import { beginEdit, Editor, isEditable } from './editor.tsx';
 
 function Content({ file: { path, content, content_type, encoding, truncated } }: { file: FileContent }) {
@@ -70,13 +70,7 @@ export function Files({ session }: { session: Snapshot }) {
             <Path path={path} />
           </>
         ) : (
-          <input
-            type="search"
-            aria-label="Find a file"
-            placeholder="Find a file"
-            value={words}
-            onInput={(event) => setWords(event.currentTarget.value)}
-          />
+          <Filter label="Find a file" words={words} set={setWords} />
         )}
         {file && isEditable(file) && <button onClick={() => beginEdit(id, path, file)}>Edit</button>}
         {file && isConnected(session) && (

@@ -1,6 +1,14 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sendText } from '../../data/outbox.ts';
-import { changeComment, commentsOf, isWritten, keyOfAnchor, summaryOf, type Anchor, type Comment } from '../../data/review.ts';
+import {
+  changeComment,
+  commentsOf,
+  isWritten,
+  keyOfAnchor,
+  summaryOf,
+  type Anchor,
+  type Comment,
+} from '../../data/review.ts';
 import { store } from '../../data/store.ts';
 import { messageOfReview, placeOf } from '../../text/review.ts';
 import { counted } from '../../text/wording.ts';
@@ -25,8 +33,15 @@ export function CommentBox({ id, comment, isAstray }: { id: string; comment: Com
   useLayoutEffect(() => {
     if (awaitsFocus !== keyOfAnchor(comment) || !isOpen) return;
     awaitsFocus = '';
-    box.current!.querySelector('textarea')!.focus();
+    const field = box.current!.querySelector('textarea')!;
+    field.setSelectionRange(text.length, text.length);
+    field.focus();
   });
+  // When its file changes, the box is drawn in another place, and the reader types on there.
+  useLayoutEffect(() => {
+    const own = box.current!;
+    return () => void (own.querySelector('textarea:focus') && (awaitsFocus = keyOfAnchor(comment)));
+  }, []);
   function leave(change: Partial<Comment>) {
     const row = box.current!.closest('.row');
     row?.querySelector<HTMLElement>(comment.isRemoved ? '.line.removed' : '.line:not(.removed, .twin)')?.focus();

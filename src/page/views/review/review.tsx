@@ -8,7 +8,7 @@ import { changesIn, type Scope } from '../../data/work.ts';
 import { inWorkspace } from '../../text/projects.ts';
 import { counted } from '../../text/wording.ts';
 import { Tally } from '../parts/diff.tsx';
-import { Problem } from '../parts/text.tsx';
+import { Filter, Problem, ShowRest } from '../parts/text.tsx';
 import { SendComments } from './comments.tsx';
 import { byFolder, FileList } from './file-list.tsx';
 import { ReviewedFile } from './file.tsx';
@@ -18,6 +18,8 @@ import { Turns } from './turns.ts';
 import { LeftOutFiles, Undo } from './undo.tsx';
 
 const SPLIT_FROM_PX = 720;
+/** Of more files, such as a vendored folder's, the rest is reached by the filter or on request. */
+const FILES_AT_ONCE = 1000;
 const PROMPT_CHARS = 60;
 
 function ScopePicker({ id, turn }: Scope) {
@@ -54,26 +56,29 @@ export function Review({ session }: { session: Snapshot }) {
   const { value, error } = useChanges({ id, turn });
   const [diffs, width] = useWidth();
   const [words, setWords] = useState('');
+  const [limit, setLimit] = useState(FILES_AT_ONCE);
   const [isListOpen, setListOpen] = useState(false);
   useEffect(() => setListOpen(false), [route]);
-  useEffect(() => diffs.current!.focus(), []);
+  useEffect(() => void (route.file || diffs.current!.focus()), []);
 
   const all = value?.files ?? [];
-  const files = useMemo(
+  const named = inWorkspace(route.file ?? '', session.workspace);
+  const matching = useMemo(
     () => all.filter(({ path }) => path.toLowerCase().includes(words.trim().toLowerCase())).sort(byFolder),
-    [JSON.stringify(all), words],
+    [value, words],
   );
+  const files = matching.filter(({ path }, index) => index < limit || path === named);
   const [comments, viewed] = [commentsOf(id).get(), new Set(viewedOf(id).get())];
   const isViewed = (file: FileChange) => viewed.has(markOf(file));
   const total = (count: 'added' | 'removed') => all.reduce((sum, file) => sum + file[count], 0);
-  const [isWide, named] = [width >= SPLIT_FROM_PX, inWorkspace(route.file ?? '', session.workspace)];
+  const isWide = width >= SPLIT_FROM_PX;
   const isSplit = isWide && !prefersOneColumn.get();
   return (
     <div class={isListOpen ? 'review has-list' : 'review'} onKeyDown={onReviewKey}>
       <div class="bar">
         <ScopePicker id={id} turn={turn} />
         <button class="list-toggle" aria-expanded={isListOpen} onClick={() => setListOpen(!isListOpen)}>
-          Files
+          {counted(all.length, 'file')}
         </button>
         {isWide && (
           <button class="quiet" aria-pressed={isSplit} onClick={() => prefersOneColumn.set(isSplit)}>
@@ -85,15 +90,13 @@ export function Review({ session }: { session: Snapshot }) {
       <Problem text={error} />
       <div class="review-body">
         <nav class="file-list" aria-label="Changed files">
-          <input
-            type="search"
-            aria-label="Filter the files"
-            placeholder="Filter the files"
-            value={words}
-            onInput={(event) => setWords(event.currentTarget.value)}
-          />
+          <Filter label="Filter the files" words={words} set={setWords} />
           <FileList id={id} turn={turn} files={files} viewed={viewed} />
-          <small class="keys">j, k: next and previous file · v: viewed · ↓, ↑: lines · Enter: comment</small>
+          <small class="keys">
+            j, k: files · v: viewed
+            <br />
+            ↓, ↑: lines · Enter: comment
+          </small>
         </nav>
         <div class="diffs" ref={diffs} tabIndex={0} role="region" aria-label="Changes">
           {all.length > 0 && (
@@ -106,8 +109,11 @@ export function Review({ session }: { session: Snapshot }) {
               </small>
             </p>
           )}
+          {all.length > 0 && <p class="hint">To comment on a line, tap it or click its number.</p>}
           {value && <LeftOutFiles files={value.left_out} />}
-          {value && named && !all.some(({ path }) => path === named) && <p class="hint">{named} has no changes here.</p>}
+          {value && named && !all.some(({ path }) => path === named) && (
+            <p class="hint">{named} has no changes here.</p>
+          )}
           {all.length === 0 && !error && <p class="empty">{value ? 'Nothing has changed.' : 'Looking for changes…'}</p>}
           {files.map((file) => (
             <ReviewedFile
@@ -118,7 +124,13 @@ export function Review({ session }: { session: Snapshot }) {
               visit={file.path === named ? route : undefined}
             />
           ))}
-          {all.length > 0 && <p class="hint">To comment on a line, tap it or click its number.</p>}
+          {matching.length > files.length && (
+            <ShowRest
+              amount={Math.min(FILES_AT_ONCE, matching.length - files.length)}
+              unit="files"
+              show={() => setLimit(limit + FILES_AT_ONCE)}
+            />
+          )}
         </div>
       </div>
       <SendComments id={id} />

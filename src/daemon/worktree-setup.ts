@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { excerpt, printable } from '../base/text.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { isRunning, lastLines, setupReports, skipFile, type SetupReport } from '../lifecycle/worktrees/reports.ts';
+import { NOTICE_CODES } from '../wire/items.ts';
 
 /** Follows the set-up commands of a session's new worktrees, and tells of them in the transcript. */
 export class WorktreeSetup {
@@ -36,11 +37,10 @@ export class WorktreeSetup {
   }
 
   private tell({ pid, command, end }: SetupReport): void {
-    const code = end?.hasFailed ? 'setup_failed' : end ? 'setup_done' : 'setup_started';
-    const told = join(this.dir, `worktree-${pid}.${code}`);
+    const told = join(this.dir, `worktree-${pid}.${end ? 'ended' : 'began'}`);
     if (existsSync(told)) return;
     const { title, text } = end ?? { title: 'Setting up the worktree', text: `$ ${command}` };
-    this.ledger.record([{ type: 'notice', code, title, text }]);
+    this.ledger.record([{ type: 'notice', code: NOTICE_CODES.worktreeSetup, title, text }]);
     writeFileSync(told, '');
     if (end?.hasFailed) this.warning = 'set-up failed, see transcript';
   }

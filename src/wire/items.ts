@@ -3,6 +3,7 @@ import { count, flag, list, text } from './lenient.ts';
 
 /** The codes of our own notices that a reader acts on. Omnigent drops an item's unknown fields, and keeps its code. */
 export const NOTICE_CODES = {
+  worktreeSetup: 'worktree_setup',
   automaticPrompt: 'automatic_prompt',
   chatCleared: 'chat_cleared',
   chatSwitched: 'chat_switched',

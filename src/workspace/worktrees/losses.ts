@@ -15,7 +15,8 @@ const STATUS = [
   '--ignored',
   '--ignore-submodules=none',
 ];
-const KINDS: Record<string, string> = { '??': 'untracked', '!!': 'ignored' };
+export const IGNORED = 'ignored';
+const KINDS: Record<string, string> = { '??': 'untracked', '!!': IGNORED };
 
 /** All that differs from the last commit, but for what was only deleted. */
 export async function differencesIn(git: Git): Promise<{ path: string; kind: string }[]> {

@@ -1,5 +1,5 @@
 // What we know of a worktree lies in git's own folder for it, so it is in no commit, and goes with the worktree.
-import { lstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { JsonFile, readText } from '../../base/files.ts';
@@ -55,6 +55,9 @@ export const OWNER_FILE = '.qwen-session';
 export function claimWorktree(folder: string, chatId: string): void {
   const linked = linkedAt(folder);
   if (!linked || !recordIn(linked.gitDir).read()) return;
-  const file = join(linked.path, OWNER_FILE);
-  if (!lstatSync(file, { throwIfNoEntry: false })) writeFileSync(file, chatId);
+  try {
+    writeFileSync(join(linked.path, OWNER_FILE), chatId, { flag: 'wx' });
+  } catch {
+    // It has an owner, or cannot be written to. The session works either way.
+  }
 }

@@ -6,9 +6,9 @@ import type { Env } from '../../base/environment.ts';
 import { withLock } from '../../base/lock.ts';
 import { pollFor } from '../../base/timing.ts';
 import { Git } from '../git.ts';
-import { stamped } from './brought.ts';
+import { canBeBroughtBack, stamped } from './brought.ts';
 import { SLOW } from './describe.ts';
-import { differencesIn } from './losses.ts';
+import { differencesIn, IGNORED } from './losses.ts';
 import { linkedAt, recordIn } from './record.ts';
 
 const GRACE_MS = 2000;
@@ -74,10 +74,11 @@ export async function setUp(folder: string, given: Given, env: Env): Promise<num
   closeSync(openSync(setup.log, 'a', 0o600));
   given.onStart(setup);
   const git = Git.inert(linked.path, env, SLOW);
-  const paths = async () => (await differencesIn(git)).map(({ path }) => path);
+  // A file that git does not ignore may be what somebody wrote meanwhile.
+  const paths = async () => (await differencesIn(git)).flatMap(({ path, kind }) => (kind === IGNORED ? path : []));
   const once = async () => {
     if (file.read()?.setup !== 'due') return 0;
-    const before = new Set(await paths());
+    const before = new Set((await paths()).filter((path) => !canBeBroughtBack(path, linked.path, file.read())));
     const exitCode = signal.aborted ? undefined : await run(setup, signal, env);
     const made = await stamped((await paths()).filter((path) => !before.has(path)));
     const record = file.read() ?? found;

@@ -22,7 +22,7 @@ const deleteWithWorktree = (id) => world.web(id).call('DELETE', '?delete_branch=
 test('deleting a fork with its worktree leaves that to its source', async () => {
   const { id } = await source.web.call('POST', '/fork', {});
   assert.match((await deleteWithWorktree(id)).note, /used by: The fix/);
-  assert.equal(await git(source.workspace, 'branch', '--show-current'), 'fix');
+  assert.equal(await git(source.workspace, 'branch', '--show-current'), 'worktree-fix');
 });
 
 test('a session that a terminal began there keeps the worktree too, and its terminal is told of its deletion', async () => {

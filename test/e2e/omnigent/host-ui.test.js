@@ -54,7 +54,7 @@ test("Omnigent's start page greys out other agents, and starts qwen in a new wor
 
   await page.getByText('You said: hello from the start page').waitFor();
   session = await world.idle(shownId());
-  assert.equal(await git(session.workspace, 'branch', '--show-current'), 'from-the-web');
+  assert.equal(await git(session.workspace, 'branch', '--show-current'), 'worktree-from-the-web');
   assert.equal(world.model.asked('hello from the start page').length, 1);
   await until(async () => (await session.web.snapshot()).terminal_pending === false);
 });

@@ -37,8 +37,8 @@ export function Reply({ text, note }: { text: string; note?: string }) {
   );
 }
 
-/** These quote a prompt, which stays as it was written. */
-const QUOTING: string[] = [NOTICE_CODES.messageWithdrawn, NOTICE_CODES.automaticPrompt];
+/** These quote a prompt or a command, which stays as it was written. */
+const QUOTING: string[] = [NOTICE_CODES.messageWithdrawn, NOTICE_CODES.automaticPrompt, NOTICE_CODES.worktreeSetup];
 
 export function Notice({ item: { level, code, title, message } }: { item: Item }) {
   return (

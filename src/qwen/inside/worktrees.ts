@@ -15,7 +15,7 @@ import type { PermissionManager, Services } from './services.ts';
 function makeWorktreeWhole(start: Start, program: string[], hasDrawn: boolean): boolean {
   const [worktree, add, flag, branch = '', path = '', base = ''] = start.args.slice(-6);
   const isAdding = /(^|\/)git$/.test(start.file ?? '') && [worktree, add, flag].join() === 'worktree,add,-b';
-  if (!isAdding || !path.includes('/.qwen/worktrees/') || !program.every((word) => existsSync(word))) return false;
+  if (!isAdding || !branch.startsWith('worktree-') || !program.every((word) => existsSync(word))) return false;
   const env = { ...process.env };
   restoreNodeOptions(env);
   start.file = program[0];

@@ -37,6 +37,8 @@ export class Bridge {
   readonly guests: string;
   /** What the web's file panel was shown, by which a stale save is known. */
   readonly shownDir: string;
+  /** What each turn did to the files. */
+  readonly snapshots: string;
   /** All that belongs to one launch of qwen. */
   readonly qwenDir: string;
   readonly qwenLifeline: string;
@@ -56,6 +58,7 @@ export class Bridge {
     this.toolsSecret = join(dir, 'tools.secret');
     this.awaited = join(dir, 'awaited');
     this.shownDir = join(dir, 'shown');
+    this.snapshots = join(dir, 'snapshots');
     this.qwenDir = join(dir, 'qwen');
     this.stopRequest = join(this.qwenDir, 'stop');
     this.leaveRequest = join(dir, 'daemon.leave');

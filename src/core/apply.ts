@@ -79,11 +79,13 @@ export function apply(state: SessionState, event: JournalEvent): void {
     case 'turn_start':
       state.turn = { id: event.seq, at, stage: 'prompted', calls: [] };
       state.preview = event.seq;
+      [state.turnCount, state.lastPrompt] = [state.turnCount + 1, ''];
       // A person who goes on in the chat that qwen came back in stays there.
       state.leftChat = undefined;
       return;
     case 'user_message':
       state.firstPrompt ??= event.text.slice(0, 200);
+      state.lastPrompt ||= event.text.slice(0, 200);
       return;
     case 'assistant_message':
       state.preview = event.seq;

@@ -149,6 +149,9 @@ export const SessionState = z.object({
   /** The model that this launch began with or was switched to. A single prompt may have gone to another. */
   chosenModel: z.string().nullish(),
   firstPrompt: z.string().nullable(),
+  turnCount: z.number(),
+  /** The start of the latest turn's first prompt. */
+  lastPrompt: z.string(),
   /** The latest title that was given in qwen. */
   title: z.string().nullable(),
   hasTodos: z.boolean(),
@@ -193,6 +196,8 @@ export function initialState(): SessionState {
     spent: nothingSpent(),
     model: null,
     firstPrompt: null,
+    turnCount: 0,
+    lastPrompt: '',
     title: null,
     hasTodos: false,
     isCompacting: false,

@@ -22,6 +22,8 @@ import { commandRoute } from './control/command-route.ts';
 import { governQwen } from '../policy/govern.ts';
 import { hookRoute } from './control/hook-route.ts';
 import { requestRoute } from './control/request-route.ts';
+import { TurnFiles } from './files/turn-files.ts';
+import { UndoNews } from './files/undo-news.ts';
 import { Log } from './log.ts';
 import { Notifier } from './notifier.ts';
 import { shareEnvironment } from './own-environment.ts';
@@ -79,11 +81,23 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   const surroundings = () => ({ workspace: folder(), env: process.env });
   const { gate, requests } = governQwen({ ledger, remote, qwen, surroundings, log });
   const activity = () =>
-    activityOf(build.isUnproved ? { ...state, ready: false } : state, qwen.terminalWait, setup.words ?? requests.waits.words);
+    activityOf(
+      build.isUnproved ? { ...state, ready: false } : state,
+      qwen.terminalWait,
+      setup.words ?? requests.waits.words,
+    );
   const clearsAtStart = () => policy !== 'off' && qwen.dialect.hasCallIds && qwen.dialect.firstHook === 'consent';
   const facts = { folder, modelOptions: switches.modelOptions, branch: () => branchOf(folder()), clearsAtStart };
   const server = new ServerSide(ledger, remote, activity, log, facts);
-  const board = new StatusBoard(ledger, server, activity, qwen.process.tmux, { gate, requests }, { folder, setup }, log);
+  const board = new StatusBoard(
+    ledger,
+    server,
+    activity,
+    qwen.process.tmux,
+    { gate, requests },
+    { folder, setup },
+    log,
+  );
   const answers = new AnswerCommands({ ledger, gate, surroundings, canExplain: qwen.dialect.joinsTurn });
   const isReceiving = (): boolean => messages.arriving > 0;
   const hangUp = () => server.hangUp();
@@ -102,8 +116,21 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   const keeper = budget && new BudgetKeeper(ledger, budget, qwen, log);
   const tools = new ServedTools({ ledger, remote, folder, env: process.env }, gate, log);
   if (toolsListener !== undefined) tools.serve(toolsListener);
+  const files = new TurnFiles({ ledger, folder, dialect: qwen.dialect, hasHooks: !basic, log });
+  const undoNews = new UndoNews(ledger);
   const routes = {
-    '/hook': hookRoute({ ledger, qwen, gate, requests, surroundings, tools, isGoverned, budget: keeper }),
+    '/hook': hookRoute({
+      ledger,
+      qwen,
+      gate,
+      requests,
+      surroundings,
+      tools,
+      isGoverned,
+      budget: keeper,
+      files,
+      undoNews,
+    }),
     '/request': requestRoute(ledger, qwen, build, requests),
     '/step': stepRoute(ledger, qwen, keeper),
     '/command': commandRoute(commands, board),
@@ -134,6 +161,7 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
     REPEAT_WAIT_MS,
   );
   qwen.on('tick', () => board.lookAround());
+  qwen.on('tick', undoNews.show);
   qwen.on('tick', () => server.followSecret(runner));
   if (hasOwnEnv) qwen.on('tick', shareEnvironment(bridge, log));
   // A stop that fails is tried again at the next tick.
@@ -156,7 +184,7 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   await pollFor(mayLeave, { timeoutMs: LINGER_MS, everyMs: 50 });
   // Omnigent wakes no session whose tunnel is open, so that does not wait for the others.
   await server.close();
-  await stopping;
+  await Promise.all([stopping, files.finish()]);
   board.write();
   if (hasSeenRun && (server.wasToldDeleted || server.connection === 'deleted')) await removeIfDeleted(bridge, remote);
 }

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { required } from '../bridge/bridge.ts';
 import type { Ledger } from '../bridge/ledger.ts';
 import { callCardOf, Cards } from '../omnigent/mirror/cards.ts';
@@ -78,9 +77,8 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
     const { Terminals } = await import('../panels/terminal/terminals.ts');
     return new Terminals({ sessionId: remote.id, tmux, folder, publish: (event) => runner.publish(event) });
   };
-  const files: Omit<FileSession, 'workspace'> = {
+  const files: Omit<FileSession, 'workspace' | 'work'> = {
     shownDir: ledger.bridge.shownDir,
-    launchedAt: statSync(ledger.bridge.launch.path).mtimeMs,
     notify: (notice) => void ledger.record([{ type: 'notice', ...notice }]),
   };
   const renewLink = keepLinkFresh(required(ledger.bridge.session), tmux, log);
@@ -114,8 +112,10 @@ export function connectWeb({ ledger, remote, server, commands, gate, tmux, folde
       server.wasToldDeleted ||= reason === 'deleted';
       void perform({ type: 'stop', reason });
     },
-    files: async (call) =>
-      (await import('../panels/files/routes.ts')).answerFiles({ ...files, workspace: folder() }, call),
+    async files(call) {
+      const work = (await import('../lifecycle/review/diff.ts')).workOf(ledger.bridge, process.env);
+      return (await import('../panels/files/routes.ts')).answerFiles({ ...files, work, workspace: folder() }, call);
+    },
     terminals: () => (terminals ??= loadTerminals()),
   });
 

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
 import { Bridge } from '../bridge/bridge.ts';
+import { workOf } from '../lifecycle/review/diff.ts';
 import { answerFiles } from '../panels/files/routes.ts';
 import type { HostRequestOf } from '../wire/host-frames.ts';
 import { ErrorBody, SessionId } from '../wire/api.ts';
@@ -51,7 +51,7 @@ export async function answerFileRequest(request: HostRequestOf<'fs_request'>, { 
   const session = {
     workspace,
     shownDir: bridge.shownDir,
-    launchedAt: statSync(bridge.launch.path).mtimeMs,
+    work: workOf(bridge, env),
     notify() {},
   };
   const route = `/resources/environments/default/${part}/${inside === '.' ? '' : inside}`;

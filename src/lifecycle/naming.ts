@@ -37,3 +37,13 @@ export function requireLocal(text: string | undefined, caller: Caller): Bridge {
   if (only) return only;
   throw new Failure('usage', 'No session is named, and none runs.', 'Give an id from `omni-qwen ls`.');
 }
+
+/** The same for a command on a session's work, which is often looked at after its end: a folder's latest is meant too. */
+export function requireLatest(text: string | undefined, caller: Caller): Bridge {
+  const here =
+    text === undefined
+      ? localViews(caller).filter((one) => [one.workspace, one.worktree?.path].includes(caller.workspace))
+      : [];
+  const only = theOneIn([here.filter(isLive), here.slice(0, 1)], 'Several sessions run');
+  return only ?? requireLocal(text, caller);
+}

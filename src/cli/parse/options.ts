@@ -20,3 +20,8 @@ export const onApprovalOption = (byDefault?: 'wait') =>
   new Option('--on-approval <action>', 'what to do when the session needs a person')
     .choices(['wait', 'deny', 'skip', 'fail'])
     .default(byDefault);
+
+export const turnOption = () =>
+  new Option('--turn <number>', 'a turn, counted from 1, or "last"').argParser((text) =>
+    text === 'last' ? text : wholeNumber(1, 1_000_000)(text),
+  );

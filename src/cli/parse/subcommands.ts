@@ -1,6 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
 import { APPROVAL_MODES } from '../../core/modes.ts';
-import { newProgram, onApprovalOption, timeoutOption, wholeNumber } from './options.ts';
+import { newProgram, onApprovalOption, timeoutOption, turnOption, wholeNumber } from './options.ts';
 
 /** Each command's module is loaded only when it runs, which keeps `status` quick. */
 type Loader = () => Promise<{ run: (...args: never[]) => void | Promise<void> }>;
@@ -10,7 +10,7 @@ const collect = (text: string, earlier: string[] = []) => [...earlier, text];
 /** Whether a command changes no session and shows no way into one. The model's commands may run only these. */
 function onlyReads(command: Command): boolean {
   const { onApproval, revoke } = command.opts<{ onApproval?: string; revoke?: string }>();
-  const always = ['ls', 'status', 'transcript', 'events', 'logs', 'sync', 'doctor', 'completion', 'rules'];
+  const always = ['ls', 'status', 'transcript', 'diff', 'events', 'logs', 'sync', 'doctor', 'completion', 'rules'];
   const thisTime: Record<string, boolean> = {
     wait: onApproval === 'wait' || onApproval === 'fail',
     grants: revoke === undefined,
@@ -108,6 +108,19 @@ export function subcommands(): Command {
     'model 3f2a qwen3-coder-plus',
     () => import('../steer/model.ts'),
   );
+
+  const review = () => import('../work/review.ts');
+  add('diff [id]', "show the session's work, or one turn's", 'diff 3f2a --turn last --stat', review)
+    .addOption(turnOption())
+    .option('--stat', 'list the files, with no patch');
+  for (const [name, description] of [
+    ['undo', 'put the files back as they were before a turn'],
+    ['redo', 'bring back what an undo took away'],
+  ] as const)
+    add(`${name} [id]`, description, `${name} 3f2a --turn 2`, review)
+      .addOption(turnOption())
+      .option('--dry-run', 'only show what would change')
+      .option('--force', 'also files that have changed since');
 
   add(
     'transcript [id]',

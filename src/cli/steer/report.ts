@@ -1,6 +1,7 @@
 import type { Bridge } from '../../bridge/bridge.ts';
 import type { OnApproval } from '../../lifecycle/steer/hold-ups.ts';
 import type { Turn } from '../../lifecycle/steer/send.ts';
+import { processCaller } from '../caller.ts';
 import { note, print, printJson } from '../output.ts';
 
 export interface OnApprovalOption {
@@ -26,9 +27,11 @@ const OUT_OF_TURNS_EXIT_CODE = 53;
 
 /** Prints a turn's answer and how it ended, and sets the exit code. */
 export async function reportTurn(turn: Turn, bridge: Bridge, asJson = false): Promise<void> {
-  const { steps, ...report } = turn;
-  if (asJson) printJson({ ...report, ...(await (await import('./changed-files.ts')).changedFiles(steps, bridge)) });
-  else if (turn.text) print(turn.text);
+  if (asJson) {
+    const { changedFiles } = await import('../../lifecycle/review/turns.ts');
+    const files = await changedFiles(bridge, turn.turnIds, processCaller());
+    printJson({ ...turn, steps: undefined, turnIds: undefined, ...files });
+  } else if (turn.text) print(turn.text);
   reportEnding(turn);
 }
 

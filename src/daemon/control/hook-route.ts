@@ -8,6 +8,8 @@ import { rewriteNotice } from '../../qwen/hooks/rewritten.ts';
 import { contextReply, hookReply } from '../../qwen/hooks/replies.ts';
 import type { Route } from '../../bridge/control-socket.ts';
 import type { BudgetKeeper } from '../budget-keeper.ts';
+import type { TurnFiles } from '../files/turn-files.ts';
+import type { UndoNews } from '../files/undo-news.ts';
 import type { QwenSide } from '../qwen-side.ts';
 import type { Gate } from '../../policy/gate.ts';
 import type { RequestGate } from '../../policy/outgoing/request-gate.ts';
@@ -31,10 +33,13 @@ interface Parts {
   /** Whether a policy or a budget is to hold. */
   isGoverned: boolean;
   budget?: BudgetKeeper;
+  files: TurnFiles;
+  undoNews: UndoNews;
 }
 
 /** Where hook.sh sends the hooks that decide. Any failure here makes it fall back to the policy mode. */
-export function hookRoute({ ledger, qwen, gate, requests, surroundings, tools, isGoverned, budget }: Parts): Route {
+export function hookRoute(parts: Parts): Route {
+  const { ledger, qwen, gate, requests, surroundings, tools, isGoverned, budget, files, undoNews } = parts;
   const { dialect } = qwen;
 
   /** Who is calling is judged by the journal, which must first know what qwen did before this hook. */
@@ -83,7 +88,9 @@ export function hookRoute({ ledger, qwen, gate, requests, surroundings, tools, i
     const asked = { ...request, question };
     const decision = await (isRewritten ? decideRewritten(asked) : decide(asked, body));
     requests.noteHook(request, decision);
-    const recap = decision.action === 'pass' && budget?.recap(request);
-    return recap ? contextReply(recap) : hookReply(moment, decision, dialect);
+    if (moment === 'run' && decision.action !== 'deny') await files.beforeCall(request);
+    const startsTurn = decision.action === 'pass' && request.turnAt !== undefined;
+    const context = startsTurn ? [budget?.recap(request), undoNews.forPrompt()].filter(Boolean).join('\n\n') : '';
+    return context ? contextReply(context) : hookReply(moment, decision, dialect);
   };
 }

@@ -1,3 +1,21 @@
+import * as z from 'zod';
+import { diffOf, patchOf } from '../../lifecycle/review/diff.ts';
+import { listTurns } from '../../lifecycle/review/turns.ts';
+import { undoTurn } from '../../lifecycle/review/undo.ts';
 import type { WorkActions } from './action.ts';
 
-export const REVIEW_ACTIONS: WorkActions = {};
+const turn = z.int().positive();
+const Version = z.object({ id: z.hash('sha1'), mode: z.string() }).nullable();
+const Undo = z.object({ turn, force: z.boolean().optional(), dry_run: z.boolean().optional() });
+
+export const REVIEW_ACTIONS: WorkActions = {
+  turns: async (_, bridge, caller) => ({ turns: await listTurns(bridge, caller) }),
+  diff: (body, bridge, caller) =>
+    diffOf(bridge, { turn: z.object({ turn: turn.nullish() }).parse(body).turn ?? undefined }, caller),
+  file(body, bridge, caller) {
+    const { before, after } = z.object({ before: Version, after: Version }).parse(body);
+    return patchOf(bridge, before, after, caller);
+  },
+  undo: (body, bridge, caller) => undoTurn(bridge, 'undo', Undo.parse(body), caller),
+  redo: (body, bridge, caller) => undoTurn(bridge, 'redo', Undo.parse(body), caller),
+};

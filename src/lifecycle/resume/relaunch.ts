@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { Bridge } from '../../bridge/bridge.ts';
+import { UndoNotes } from '../../bridge/undo-notes.ts';
 import type { ServerChoice } from '../../bridge/records.ts';
 import { newTunnelSecret, runnerLabel, sideChatSourceOf } from '../../omnigent/sessions/identity.ts';
 import type { RemoteSession } from '../../omnigent/sessions/remote.ts';
@@ -64,6 +65,8 @@ export async function relaunch(bridge: Bridge, given: Relaunch, asker: Caller): 
   // What was withheld from the source's model is in the history that a fork's model gets.
   const source = profile && !isOwn ? Bridge.of(profile.id, caller.env) : undefined;
   if (source && existsSync(source.verdicts)) copyFileSync(source.verdicts, bridge.verdicts);
+  const notes = source && new UndoNotes(source);
+  if (!ranHere) for (const { name, note } of notes?.list() ?? []) new UndoNotes(bridge).add(note, name);
   const takeOver = { usage, recording_offset: recordingOffset };
   await launch(
     bridge,

@@ -16,8 +16,10 @@ export interface Turn extends TurnReport {
   pending_approvals: SessionView['pending_approvals'];
   /** Its calls and their results, also those of its sub-agents. */
   steps: CallStep[];
+  /** Its id in the journal, and those of the turns that took in its children's answers. */
+  turnIds: number[];
 }
-export type CallStep = Extract<AgentStep, { call_id: string }> & { at: string };
+export type CallStep = Extract<AgentStep, { call_id: string }>;
 
 export interface Message {
   text: string;
@@ -50,11 +52,13 @@ export async function runTurn(
 ): Promise<Turn> {
   let offset = sizeOf(bridge.journal);
   const steps: CallStep[] = [];
+  const turnIds = new Set<number>();
   const watch = new TurnWatch(
     await sendMessage(bridge, message, caller),
     (event) => {
       const step = event.type === 'agent_step' ? event.step : event;
-      if (step.type === 'tool_call' || step.type === 'tool_result') steps.push({ ...step, at: event.at });
+      if (step.type === 'tool_call' || step.type === 'tool_result') steps.push(step);
+      if (event.turn !== undefined) turnIds.add(event.turn);
       onEvent?.(event);
     },
     gathersChildren,
@@ -77,6 +81,7 @@ export async function runTurn(
       ...watch.result(outcome),
       pending_approvals: [],
       steps,
+      turnIds: [...turnIds],
     });
     if (watch.outcome) return report(watch.outcome);
     if (isOver(session.status)) requireLive(bridge);

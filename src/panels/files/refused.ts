@@ -1,4 +1,4 @@
-import { hasCode } from '../../base/failure.ts';
+import { Failure, hasCode } from '../../base/failure.ts';
 
 /** A request that is not served, with words for the person who made it. */
 export class Refused extends Error {
@@ -25,6 +25,7 @@ export function ifMissing(error: unknown): undefined {
 
 export function asRefused(error: unknown): Refused | undefined {
   if (error instanceof Refused) return error;
+  if (error instanceof Failure) return new Refused(500, error.code, `${error.message} ${error.hint}`.trim());
   if (isMissing(error)) return notFound();
   if (hasCode(error, 'EACCES', 'EPERM', 'EROFS'))
     return new Refused(403, 'permission_denied', "The file's or its folder's permissions forbid this.");

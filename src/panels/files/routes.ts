@@ -51,9 +51,9 @@ async function route(session: FileSession, workspace: Workspace, { method, route
     case 'GET search':
       return searchFolder(workspace, await workspace.find(path), options);
     case 'GET changes':
-      return listChanges(workspace, session.launchedAt);
+      return listChanges(session, workspace);
     case 'GET diff':
-      return diffFile(workspace, path);
+      return diffFile(session, workspace, path);
     default:
       return NOT_FOUND;
   }

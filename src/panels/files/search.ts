@@ -2,7 +2,7 @@ import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Reply } from '../../wire/reply.ts';
-import { Git } from './git.ts';
+import { Git } from '../../workspace/git.ts';
 import { matcherOf } from './globs.ts';
 import { entriesOf, isGitName, type Place, type Workspace } from './workspace.ts';
 
@@ -18,12 +18,12 @@ const Search = z.object({
 /** Each with a final slash. A search works without git, so its failure only makes the search wider. */
 async function ignoredFolders(folder: string): Promise<Set<string>> {
   const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const ignored = Git.at(folder).then((git) => git?.records(...listing));
+  const ignored = Git.inert(folder, process.env, { timeoutMs: SEARCH_MS }).records(listing);
   return new Set(await ignored.catch(() => []));
 }
 
 /** The paths under `root`, the shallow ones first. It follows no link. */
-export async function* walk(root: string, isExcluded?: (path: string) => boolean): AsyncIterable<string> {
+async function* walk(root: string, isExcluded?: (path: string) => boolean): AsyncIterable<string> {
   const ignored = await ignoredFolders(root);
   const folders = [''];
   for (const folder of folders) {

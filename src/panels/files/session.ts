@@ -1,9 +1,17 @@
+import type { FileChange, FileVersion } from '../../wire/review.ts';
+
+/** All of the session's work. */
+export interface SessionWork {
+  files(): Promise<FileChange[]>;
+  contentsOf(versions: (FileVersion | null)[]): Promise<(Buffer | null)[]>;
+}
+
 /** What the file panels need of the session. */
 export interface FileSession {
   workspace: string;
   /** A private folder that outlasts the daemon. */
   shownDir: string;
-  launchedAt: number;
+  work: SessionWork;
   /** Puts a note into the transcript, as the page shows no refusal's words. */
   notify(notice: { code: string; title: string; text: string }): void;
 }

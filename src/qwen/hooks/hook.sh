@@ -52,7 +52,9 @@ UserPromptSubmit/*)
   has_no_prompt && exit 0
   report
   # A prompt or a result that gets no verdict here waits for one in its request to the model.
-  [[ $policy == off ]] || decide 50
+  # After an undo, the daemon has a note for the model.
+  notes=("$here"/../undone/*.json)
+  [[ $policy == off && ! -e ${notes[0]} ]] || decide 50
   ;;
 *) report ;;
 esac

@@ -61,6 +61,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   readonly dialect: Dialect;
   readonly joiner: Joiner;
   readonly modeKeys: ModeKeys;
+  readonly setup: WorktreeSetup;
   private readonly feeder: Feeder;
   private readonly forms: DialogAnswerer;
   private readonly watchdog: Watchdog;
@@ -83,6 +84,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     const input = new InputFile(launchFiles(bridge));
     const confirmer = new Confirmer(state, input, tui, dialect);
     this.process = parts.process;
+    this.setup = parts.setup;
     this.interrupter = new Interrupter(state, tui, dialect, basic?.stopKeys);
     const paster = basic?.paster ?? (dialect.input === 'paste' ? new Paster(ledger, tui) : undefined);
     this.feeder = new Feeder(ledger, tui, input, paster);
@@ -98,7 +100,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
     this.reading = this.job('reading qwen', () => this.read());
     this.driving = [
       this.drivingJob('passing on a message', async () => {
-        if (this.isAwaitingRecords || parts.setup.words) return AWAIT_RECORDS_MS;
+        if (this.isAwaitingRecords || this.setup.words) return AWAIT_RECORDS_MS;
         if (build.isUnproved) return this.prove();
         if (basic) return this.feeder.feed();
         const { isHolding, againInMs } = await keeper.tend();
@@ -191,7 +193,7 @@ export class QwenSide extends EventEmitter<{ change: []; delta: [Delta]; tick: [
   }
 
   private async read(): Promise<number | undefined> {
-    if (this.parts.setup.look()) this.emit('change');
+    if (this.setup.look()) this.emit('change');
     if (!(await this.process.isRunning())) return void (await this.finish());
     this.sawRunning = true;
     const againInMs = await this.readAll();

@@ -77,8 +77,10 @@ export class SessionCommands {
   }
 
   private async interrupt({ origin: by }: Issued<'interrupt'>): Promise<boolean> {
+    const hasSkipped = this.qwen.setup.skip();
     if (by === 'web') this.withdrawWebMessages();
     else if (this.withdrawFirstMessage()) return true;
+    if (hasSkipped && !this.ledger.state.turn) return true;
     try {
       return await this.qwen.interrupter.interrupt(() => this.ledger.record([{ type: 'interrupt', by }]));
     } catch (error) {

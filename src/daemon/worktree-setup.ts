@@ -17,7 +17,6 @@ export class WorktreeSetup {
     this.dir = ledger.bridge.qwenDir;
     ledger.on('recorded', (events) => {
       if (events.some(({ type }) => type === 'turn_start')) this.warning = undefined;
-      if (events.some(({ type }) => type === 'interrupt')) this.skip();
     });
   }
 
@@ -32,8 +31,11 @@ export class WorktreeSetup {
     return before !== [this.words, this.warning].join();
   }
 
-  private skip(): void {
-    for (const { pid } of setupReports(this.dir).filter(isRunning)) writeFileSync(skipFile(this.dir, pid), '');
+  /** Returns whether one was running. */
+  skip(): boolean {
+    const running = setupReports(this.dir).filter(isRunning);
+    for (const { pid } of running) writeFileSync(skipFile(this.dir, pid), '');
+    return running.length > 0;
   }
 
   private tell({ pid, command, end }: SetupReport): void {

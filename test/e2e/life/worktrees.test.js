@@ -37,20 +37,20 @@ function assertReadyAndRuled() {
   assert.match(results.slice(-2).map(textOf).join(), /COLOUR=green/);
   assert.doesNotMatch(results.map(textOf).join(), /The private words/);
 }
+const isSettingUp = async (id) => /set-up: fetching packages/.test((await world.json(['status', id])).waiting_on);
 const noticesOf = (session) => session.journal('notice').map(({ title, text }) => `${title}\n${text}`);
 
 test("a page's worktree is set up before the model works, also after a stop, and has the project's rules", async () => {
   const path = pathOf('web');
   const { id } = await world.create(shop, { git: { branch_name: 'web' } });
-  const isSettingUp = async () => /set-up: fetching packages/.test((await world.json(['status', id])).waiting_on);
-  await until(isSettingUp);
+  await until(() => isSettingUp(id));
   const pid = Number(readFile(join(path, 'pid')));
   await world.json(['stop', id]);
   await until(() => !isProcessAlive(pid));
 
   const word = world.model.script(reading(path));
   await world.web(id).send(word);
-  await until(isSettingUp);
+  await until(() => isSettingUp(id));
   assert.equal(world.model.asked(word).length, 0);
   letSetup('0');
   const session = world.session(await world.json(['status', id]));
@@ -60,6 +60,16 @@ test("a page's worktree is set up before the model works, also after a stop, and
   assert.deepEqual((await session.status()).worktree, { path, branch: 'worktree-web', base: 'main' });
   await session.web.call('DELETE', '?delete_branch=true');
   await until(() => !existsSync(path));
+});
+
+test('an interrupt skips the set-up, and qwen starts', async () => {
+  letSetup('');
+  const { id } = await world.create(shop, { git: { branch_name: 'slow' } });
+  await until(() => isSettingUp(id));
+  await world.json(['interrupt', id]);
+  const session = await world.idle(id);
+  assert.match(noticesOf(session).at(-1), /set-up was skipped/);
+  await session.stop();
 });
 
 test('--worktree shows the set-up in the terminal, and qwen starts after its failure', async () => {
@@ -86,8 +96,9 @@ test("the model's own worktree is whole when it enters, with no policy too, and 
   await session.ask(world.model.script(calls(tool('agent', { ...agent, isolation: 'worktree' }))));
   assert.match(textOf(world.model.asked(task).at(-1).messages.at(-1)), /COLOUR=green\n.*\/worktrees\/agent-/);
 
+  const finding = calls(tool('tool_search', { query: 'select:enter_worktree' }));
   const entering = calls(tool('tool_call', { name: 'enter_worktree', arguments: { name: 'own' } }));
-  await session.ask(world.model.script(entering, reading(pathOf('own'))));
+  await session.ask(world.model.script(finding, entering, reading(pathOf('own'))));
   assertReadyAndRuled();
   assert.equal((await session.status()).worktree.branch, 'worktree-own');
   assert.equal(await git(shop, 'status', '--porcelain'), '');

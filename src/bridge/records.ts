@@ -32,6 +32,11 @@ export const SessionRecord = z.object({
   /** A digest of each variable of that environment from which qwen took its provider. */
   provider: z.record(z.string(), z.string()).optional(),
   side_chat_of: z.string().optional(),
+  archived: z.boolean().optional(),
+  /** The worktree that archiving has given up. The next start makes it again if it is gone. */
+  archived_worktree: z
+    .object({ path: z.string(), branch: z.string().nullable(), base: z.string().nullable(), repository: z.string() })
+    .optional(),
   /** Set for a session that another one began. A child of a person's session has the depth 1. */
   parent: z.object({ id: z.string(), depth: z.number() }).optional(),
 });

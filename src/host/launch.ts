@@ -52,7 +52,7 @@ async function placeOf({ remote, workspace }: Wanted, profile: Profile | undefin
   const checkFolder = async (chosen: string) =>
     isOwn || chosen === profile?.workspace ? chosen : roots.require(chosen);
   const folder = await checkFolder(isOwn ? profile.workspace : workspace);
-  const found = await folderOrRepository(folder);
+  const found = (await folderOrRepository(folder)) ?? profile?.archived_worktree?.repository;
   if (!found)
     throw new Failure(
       'bad_file',

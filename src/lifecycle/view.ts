@@ -40,7 +40,7 @@ function standing(
 
 /** A session as `--json` shows it. The fields are a contract. */
 export function viewOf(bridge: Bridge) {
-  const { id, server, workspace, title, replaced_title, parent } = required(bridge.session);
+  const { id, server, workspace, title, replaced_title, parent, archived = false } = required(bridge.session);
   const hasDaemon = bridge.daemon.isAlive();
   const last = bridge.status.read();
   const launch = bridge.launch.read();
@@ -53,6 +53,7 @@ export function viewOf(bridge: Bridge) {
     status,
     waiting_on,
     message,
+    archived,
     last_outcome: last?.last_outcome ?? null,
     connection: (hasDaemon && (current?.connection ?? 'connecting')) || null,
     policy: launch?.policy ?? null,

@@ -26,6 +26,8 @@ export interface GitOptions {
   timeoutMs?: number;
   /** Leaves the processor to the user's own programs while they want it. */
   yields?: boolean;
+  /** Takes the terminal from git and all that it starts, so that ssh cannot wait at a prompt there. */
+  isDetached?: boolean;
 }
 
 export interface GitOutcome {
@@ -66,7 +68,7 @@ export class Git {
 
   /** Never rejects. */
   async attempt(args: string[], input: string | Buffer = ''): Promise<GitOutcome> {
-    const { settings = [], variables, timeoutMs = TIMEOUT_MS, yields } = this.options;
+    const { settings = [], variables, timeoutMs = TIMEOUT_MS, yields, isDetached } = this.options;
     const child = execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.folder,
       env: { ...this.env, LANGUAGE: 'en', GIT_LITERAL_PATHSPECS: '1', GIT_TERMINAL_PROMPT: '0', ...variables },
@@ -76,6 +78,7 @@ export class Git {
       stripFinalNewline: false,
       timeout: timeoutMs,
       maxBuffer: MAX_OUTPUT_BYTES,
+      detached: isDetached,
       reject: false,
     });
     if (yields && child.pid) yieldProcessor(child.pid);

@@ -9,9 +9,10 @@ export function run({ json, search }: JsonOption & { search?: string }): void {
   if (json) return printJson(sessions);
   if (sessions.length === 0)
     return note(search ? 'No session has these words.' : 'No sessions yet. `omni-qwen` starts one.');
-  const rows = sessions.map(({ id, status, updated_at, approval_mode, workspace, branch, title }) => [
+  sessions.sort((a, b) => Number(a.archived) - Number(b.archived));
+  const rows = sessions.map(({ id, archived, status, updated_at, approval_mode, workspace, branch, title }) => [
     id.slice(0, 8),
-    status,
+    archived ? 'archived' : status,
     age(updated_at),
     modeWords(approval_mode ?? '-'),
     workspace,

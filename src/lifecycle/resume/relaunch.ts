@@ -6,6 +6,7 @@ import type { RemoteSession } from '../../omnigent/sessions/remote.ts';
 import { planBudget } from '../../qwen/budget/plan.ts';
 import type { Caller } from '../caller.ts';
 import { retireDaemon } from '../daemon.ts';
+import { withWorktreeBack } from '../finish/restore.ts';
 import { findProfile, keptProfile } from '../profile.ts';
 import { launch } from '../start/launch.ts';
 import { requireProvedQwen, type ConfiguredQwen } from '../start/programs.ts';
@@ -34,7 +35,8 @@ export async function relaunch(bridge: Bridge, given: Relaunch, asker: Caller): 
     await fromServer(requireOnServer(remote, bridge, choice, asker));
   }
   const { snapshot, last, hasIdleRunner, usage } = await fromServer(standingOf(remote, ranHere ? bridge : undefined));
-  const profile = request.profile ?? (await fromServer(findProfile(remote, snapshot, asker.env)));
+  const stored = request.profile ?? (await fromServer(findProfile(remote, snapshot, asker.env)));
+  const profile = stored && (await withWorktreeBack(stored, asker));
   const isOwn = profile?.id === remote.id;
   const workspace = await fromServer(chooseFolder(remote, snapshot, profile, asker));
   await request.host?.checkFolder(workspace);
@@ -48,7 +50,8 @@ export async function relaunch(bridge: Bridge, given: Relaunch, asker: Caller): 
   const tunnelSecret = request.host?.tunnelSecret ?? newTunnelSecret();
   // The daemon never takes a session from an online runner, so an idle one is unbound first.
   const runner_id = hasIdleRunner ? '' : undefined;
-  await remote.update({ title: request.title, labels: runnerLabel(tunnelSecret), runner_id });
+  const archived = isOwn && profile.archived ? false : undefined;
+  await remote.update({ title: request.title, labels: runnerLabel(tunnelSecret), runner_id, archived });
 
   const session = {
     id: remote.id,

@@ -66,6 +66,10 @@ export function sendDraft(sessionId: string, delivery: 'queue' | 'now'): void {
   draftOf(sessionId).set(undefined);
 }
 
+/** A message that the page has written. The reader's draft stays as it is. */
+export const sendText = (sessionId: string, text: string) =>
+  put({ kind: 'message', id: PENDING + newId(), sessionId, at: nextTime(), text, files: [], delivery: 'queue' });
+
 export const answer = (sessionId: string, cardId: string, verdict: Verdict) =>
   put({ kind: 'answer', id: cardId, sessionId, at: nextTime(), verdict });
 

@@ -9,11 +9,13 @@ interface Props {
   verb: string;
   act: (form: FormData) => Promise<unknown>;
   close: () => void;
+  /** While there is nothing to do yet. */
+  isDisabled?: boolean;
   children: ComponentChildren;
 }
 
 /** It closes once `act` has succeeded, and shows why if that fails. */
-export function Dialog({ title, verb, act, close, children }: Props) {
+export function Dialog({ title, verb, act, close, isDisabled, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const { isBusy, error, run } = useAction();
   const leave = () => dialog.current?.close();
@@ -32,7 +34,7 @@ export function Dialog({ title, verb, act, close, children }: Props) {
           <button type="button" onClick={leave}>
             Cancel
           </button>
-          <button class="primary" disabled={isBusy}>
+          <button class="primary" disabled={isBusy || isDisabled}>
             {verb}
           </button>
         </div>

@@ -4,6 +4,7 @@ import { changeSession, forkSession, stopSession } from '../../data/api.ts';
 import { messageOf } from '../../data/http.ts';
 import { store } from '../../data/store.ts';
 import { isConnected } from '../../text/wording.ts';
+import { Archive, archiveOrAsk, unarchive } from '../finish/archive.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { Delete } from './delete.tsx';
 
@@ -36,7 +37,7 @@ function Rename({ session, close }: Props) {
 export function SessionMenu({ session }: { session: Snapshot }) {
   const { id, archived } = session;
   const menu = useRef<HTMLDetailsElement>(null);
-  const [dialog, setDialog] = useState<'rename' | 'delete'>();
+  const [dialog, setDialog] = useState<'rename' | 'archive' | 'delete'>();
   const hide = () => menu.current?.removeAttribute('open');
   const entry = (label: string, act: () => unknown) => {
     const choose = async () => {
@@ -59,12 +60,13 @@ export function SessionMenu({ session }: { session: Snapshot }) {
           {entry('Fork', () => openFork(id))}
           {isConnected(session) && entry('Stop session', () => stopSession(id))}
           {entry(archived ? 'Unarchive' : isConnected(session) ? 'Stop and archive' : 'Archive', () =>
-            changeSession(id, { archived: !archived }),
+            archived ? unarchive(id) : archiveOrAsk(id, () => setDialog('archive')),
           )}
           {entry('Delete', () => setDialog('delete'))}
         </div>
       </details>
       {dialog === 'rename' && <Rename session={session} close={() => setDialog(undefined)} />}
+      {dialog === 'archive' && <Archive session={session} close={() => setDialog(undefined)} />}
       {dialog === 'delete' && <Delete session={session} close={() => setDialog(undefined)} />}
     </>
   );

@@ -1,0 +1,86 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Snapshot } from '../../../wire/api.ts';
+import { finishing, pushWork } from '../../data/finish.ts';
+import { useAction, useLoaded } from '../../data/hooks.ts';
+import { store } from '../../data/store.ts';
+import { counted, stateOf } from '../../text/wording.ts';
+import { Problem } from '../parts/text.tsx';
+import { Archive } from './archive.tsx';
+import { Commit } from './commit.tsx';
+import { Merge } from './merge.tsx';
+
+const LOOK_AGAIN_MS = 5000;
+
+/** Commit, push, merge and archive, as far as each applies to the session. The next step stands out. */
+export function FinishBar({ session }: { session: Snapshot }) {
+  const { id } = session;
+  const [dialog, setDialog] = useState<'commit' | 'merge' | 'archive'>();
+  const [done, setDone] = useState<{ words: string; links?: string[] }>();
+  const [round, setRound] = useState({});
+  const isWorking = ['working', 'waiting'].includes(stateOf(session));
+  const { value, error } = useLoaded((signal) => finishing(id, signal), id, round);
+  const pushing = useAction(dialog);
+  useEffect(() => {
+    if (value) setRound({});
+  }, [isWorking, session.archived, done]);
+  // An undo, an editor or a shell announces nothing.
+  useEffect(() => {
+    if (document.hidden || isWorking) return;
+    const timer = setTimeout(setRound, LOOK_AGAIN_MS, {});
+    return () => clearTimeout(timer);
+  }, [value, error, isWorking, document.hidden]);
+
+  const { files = [], base, remote, unmerged = 0 } = value?.checkout ?? {};
+  const ownCount = files.filter(({ is_own }) => is_own).length;
+  const next = ownCount > 0 ? 'commit' : unmerged > 0 ? 'merge' : undefined;
+  const opener = (name: NonNullable<typeof dialog>, label: string, isDisabled = false) => (
+    <button
+      class={name === next ? 'primary' : undefined}
+      disabled={isDisabled}
+      onClick={() => (setDone(undefined), setDialog(name))}
+    >
+      {label}
+    </button>
+  );
+  async function push() {
+    setDone(undefined);
+    const { branch, remote: to, links } = await pushWork(id);
+    const left = ownCount > 0 ? `, without ${counted(ownCount, 'uncommitted file')}` : '';
+    setDone({ words: `Pushed ${branch} to ${to}${left}.`, links });
+  }
+  const shared = { session, close: () => setDialog(undefined), tell: (words: string) => setDone({ words }) };
+  const standing = isWorking
+    ? 'qwen is still at work.'
+    : next === 'commit'
+      ? `${counted(ownCount, 'file')} to commit.`
+      : next && `${counted(unmerged, 'commit')} to merge into ${base}.`;
+
+  return (
+    <section class="finish" aria-label="Finish">
+      <p role="status">
+        {done?.words ?? (value?.checkout && standing)}
+        {done?.links?.map((link) => (
+          <a key={link} href={link} target="_blank" rel="noreferrer noopener">
+            {link}
+          </a>
+        ))}
+      </p>
+      <Problem text={pushing.error || (store.server === 'up' ? error : '')} />
+      {value && (
+        <div class="actions">
+          {value.checkout && opener('commit', 'Commit', isWorking || files.length === 0)}
+          {remote && (
+            <button disabled={pushing.isBusy} onClick={() => pushing.run(push)}>
+              Push
+            </button>
+          )}
+          {base && opener('merge', 'Merge', isWorking || unmerged === 0)}
+          {!session.archived && opener('archive', 'Archive')}
+        </div>
+      )}
+      {dialog === 'commit' && <Commit {...shared} />}
+      {dialog === 'merge' && <Merge {...shared} />}
+      {dialog === 'archive' && <Archive {...shared} />}
+    </section>
+  );
+}

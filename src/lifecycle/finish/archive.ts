@@ -57,7 +57,7 @@ export async function archiveSession(bridge: Bridge, consent: Consent, caller: C
     amend(bridge, { archived: true });
     return dropped;
   }
-  const worktree = await takeStep(bridge, 'stop', { none: putAway }, caller);
+  const worktree = await takeStep<'stop', Archived['worktree']>(bridge, 'stop', { none: putAway }, caller);
   await tellServer(bridge, true, caller).catch((error: unknown) => {
     notify(caller, 'undelivered', `The server still lists it. ${asFailure(error).message} Archive it again later.`);
   });

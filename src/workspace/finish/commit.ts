@@ -5,6 +5,9 @@ import { failureOf, listed, markersLeft, PATHS_FROM_INPUT, pathspecs, type Chang
 const STATUSES: Record<string, UncommittedFile['status']> = { A: 'added', D: 'deleted' };
 
 const pathsOf = (changes: Change[]) => changes.map(({ path }) => path);
+/** Only a commit of all tracked changes can conclude a merge, or drop a file that stays on disk. */
+const isWhole = (all: Change[], wanted: Change[]) =>
+  all.filter(({ isUntracked }) => !isUntracked).length === wanted.filter(({ isUntracked }) => !isUntracked).length;
 
 /**
  * Commits the changes that `isWanted` picks, as they are on disk, with the user's hooks, identity and signing.
@@ -23,7 +26,7 @@ export function commit(checkout: Checkout, message: string, isWanted: (path: str
       if (untracked) await git.bytes(['add', '--intent-to-add', ...PATHS_FROM_INPUT], untracked);
       const marked = before ? (await checkout.markedSince(before)).filter(isWanted) : [];
       if (marked.length > 0) throw markersLeft(marked);
-      const scope = checkout.operation === 'merge' ? ['--all'] : ['--only', ...PATHS_FROM_INPUT];
+      const scope = isWhole(all, wanted) ? ['--all'] : ['--only', ...PATHS_FROM_INPUT];
       const words = ['commit', '--quiet', '--cleanup=whitespace', `--message=${message}`, ...scope];
       const outcome = await git.attempt(words, pathspecs(pathsOf(wanted)));
       if (outcome.exitCode !== 0)
@@ -49,9 +52,7 @@ function requireCommittable(checkout: Checkout, all: Change[], wanted: Change[])
     throw new Failure('conflict', `These files are still in conflict: ${listed(inConflict)}.`, hint);
   }
   if (operation === 'merge') {
-    // git concludes a merge only with all tracked files.
-    const isWhole = all.every((change) => change.isUntracked || wanted.includes(change));
-    if (!isWhole) throw checkout.halfway();
+    if (!isWhole(all, wanted)) throw checkout.halfway();
   } else if (operation) throw checkout.halfway();
   else if (wanted.length === 0) {
     const hint = all.length > 0 ? `Other changes stay as they are: ${listed(pathsOf(all))}.` : '';

@@ -17,7 +17,7 @@ export function FinishBar({ session }: { session: Snapshot }) {
   const [dialog, setDialog] = useState<'commit' | 'merge' | 'archive'>();
   const [done, setDone] = useState<{ words: string; links?: string[] }>();
   const [round, setRound] = useState({});
-  const isWorking = ['working', 'waiting'].includes(stateOf(session));
+  const isWorking = ['running', 'waiting'].includes(stateOf(session));
   const { value, error } = useLoaded((signal) => finishing(id, signal), id, round);
   const pushing = useAction(dialog);
   useEffect(() => {

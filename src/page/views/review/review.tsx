@@ -7,6 +7,7 @@ import { store } from '../../data/store.ts';
 import { changesIn, type Scope } from '../../data/work.ts';
 import { inWorkspace } from '../../text/projects.ts';
 import { counted } from '../../text/wording.ts';
+import { FinishBar } from '../finish/finish-bar.tsx';
 import { Tally } from '../parts/diff.tsx';
 import { Problem } from '../parts/text.tsx';
 import { SendComments } from './comments.tsx';
@@ -122,6 +123,7 @@ export function Review({ session }: { session: Snapshot }) {
         </div>
       </div>
       <SendComments id={id} />
+      {turn === undefined && comments.length === 0 && <FinishBar session={session} />}
     </div>
   );
 }

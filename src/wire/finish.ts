@@ -56,7 +56,12 @@ export const MergePlan = z.object({
 export type MergePlan = z.infer<typeof MergePlan>;
 
 /** `merge` with `{squash?, leave_uncommitted?}`. `commit` is where the base is now. */
-export const Merged = z.object({ branch: z.string(), base: z.string(), commit: z.string(), already_merged: z.boolean() });
+export const Merged = z.object({
+  branch: z.string(),
+  base: z.string(),
+  commit: z.string(),
+  already_merged: z.boolean(),
+});
 export type Merged = z.infer<typeof Merged>;
 
 /** `archive_plan`. `worktree` is the one that was made for the session, which stays while it is `used_by` others. */

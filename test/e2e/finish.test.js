@@ -9,19 +9,20 @@ import { calls, shell } from '../support/model.js';
 import { gate, until } from '../support/wait.js';
 import { createWorld, readFile, writeFile } from '../support/world.js';
 
-let world, main;
+let world;
 before(async () => {
   world = await createWorld();
-  main = await repositoryIn(world.workspace, { 'a.txt': 'a\n', 'b.txt': 'b\n' });
   writeFile(join(world.home, '.gitconfig'), '[user]\nname = Ada\nemail = ada@example.com\n');
 });
 after(() => world?.close());
 
+const repository = (name) => repositoryIn(join(world.workspace, name), { 'a.txt': 'a\n', 'b.txt': 'b\n' });
 const run = (session, command) => session.ask(world.model.script(calls(shell(command))));
 const refusal = async (...args) => JSON.parse((await world.cli([...args, '--json'])).stdout).error;
 
 test("in a shared checkout only the session's files are committed, and not during a turn or by the model", async () => {
-  const session = await world.start(['--yolo', '--title', 'fix the total']);
+  const main = await repository('shared');
+  const session = await world.start(['--yolo', '--title', 'fix the total'], { cwd: main });
   const { id } = session;
   writeFile(join(main, 'b.txt'), 'mine\n');
   await git(main, 'add', 'b.txt');
@@ -43,11 +44,11 @@ test("in a shared checkout only the session's files are committed, and not durin
   assert.deepEqual(await world.json(['archive', id]), { session_id: id, worktree: null });
   assert.match((await world.cli(['ls'])).stdout, /archived/);
   assert.equal((await session.web.snapshot()).archived, true);
-  await git(main, 'commit', '--message=Mine');
 });
 
 test('a worktree is pushed, squashed and archived, and a resume makes it again', async () => {
-  const session = await world.start(['--yolo', '--worktree', 'cart']);
+  const main = await repository('shop');
+  const session = await world.start(['--yolo', '--worktree', 'cart'], { cwd: main });
   const { id } = session;
   const worktree = join(main, '.qwen/worktrees/cart');
   await run(session, 'echo cart > a.txt');
@@ -70,7 +71,10 @@ test('a worktree is pushed, squashed and archived, and a resume makes it again',
   const resumed = await world.start(['--resume', id]);
   assert.deepEqual([resumed.workspace, resumed.archived], [worktree, false]);
   await run(resumed, 'echo again >> a.txt');
-  assert.deepEqual([worktree, main].map((folder) => readFile(join(folder, 'a.txt'))), ['cart\nagain\n', 'cart\n']);
+  assert.deepEqual(
+    [worktree, main].map((folder) => readFile(join(folder, 'a.txt'))),
+    ['cart\nagain\n', 'cart\n'],
+  );
   assert.match(JSON.stringify(world.model.requests.at(-1).messages), /echo cart/);
   assert.equal((await resumed.web.snapshot()).archived, false);
 });

@@ -109,19 +109,30 @@ export function subcommands(): Command {
     () => import('../steer/model.ts'),
   );
 
-  add('commit [id]', "commit the session's work", 'commit 3f2a -m "Fix the total"', () => import('../work/commit.ts')).option(
-    '-m, --message <text>',
-    'in place of one that is made of its title and last reply',
+  add(
+    'commit [id]',
+    "commit the session's work",
+    'commit 3f2a -m "Fix the total"',
+    () => import('../work/commit.ts'),
+  ).option('-m, --message <text>', 'in place of one that is made of its title and last reply');
+  add(
+    'push [id]',
+    'push its branch, and print the link that the remote gives',
+    'push 3f2a',
+    () => import('../work/push.ts'),
   );
-  add('push [id]', 'push its branch, and print the link that the remote gives', 'push 3f2a', () => import('../work/push.ts'));
-  add('merge [id]', "merge its worktree's branch into the one that it came from", 'merge 3f2a --squash', () => import('../work/merge.ts')).option(
-    '--squash',
-    'as one commit',
-  );
-  addWaiting('archive [id]', 'stop it, remove its worktree, and keep its transcript', 'archive 3f2a', () => import('../work/archive.ts')).option(
-    '--force',
-    'also if the worktree holds what git cannot bring back',
-  );
+  add(
+    'merge [id]',
+    "merge its worktree's branch into the one that it came from",
+    'merge 3f2a --squash',
+    () => import('../work/merge.ts'),
+  ).option('--squash', 'as one commit');
+  addWaiting(
+    'archive [id]',
+    'stop it, remove its worktree, and keep its transcript',
+    'archive 3f2a',
+    () => import('../work/archive.ts'),
+  ).option('--force', 'also if the worktree holds what git cannot bring back');
 
   add(
     'transcript [id]',

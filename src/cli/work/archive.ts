@@ -4,7 +4,10 @@ import { archivedWords } from '../../wire/finish.ts';
 import { processCaller, type TimeoutOption } from '../caller.ts';
 import { note, printJson, type JsonOption } from '../output.ts';
 
-export async function run(id: string | undefined, options: JsonOption & TimeoutOption & { force?: boolean }): Promise<void> {
+export async function run(
+  id: string | undefined,
+  options: JsonOption & TimeoutOption & { force?: boolean },
+): Promise<void> {
   const caller = processCaller(options);
   const archived = await archiveSession(requireLocal(id, caller), { force: options.force }, caller);
   if (options.json) printJson(archived);

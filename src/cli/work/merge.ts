@@ -6,7 +6,10 @@ import { isOver, viewOf } from '../../lifecycle/view.ts';
 import { processCaller } from '../caller.ts';
 import { note, print, printJson, type JsonOption } from '../output.ts';
 
-export async function run(name: string | undefined, { json, squash }: JsonOption & { squash?: boolean }): Promise<void> {
+export async function run(
+  name: string | undefined,
+  { json, squash }: JsonOption & { squash?: boolean },
+): Promise<void> {
   const caller = processCaller();
   const bridge = requireLocal(name, caller);
   const id = required(bridge.session).id.slice(0, 8);
@@ -17,6 +20,10 @@ export async function run(name: string | undefined, { json, squash }: JsonOption
   const merged = await mergeWork(bridge, { squash, conflictHint }, caller);
   if (json) return printJson(merged);
   const { branch, base, commit, already_merged } = merged;
-  print(already_merged ? `${base} has all of ${branch} already.` : `Merged ${branch} into ${base}, as ${commit.slice(0, 8)}.`);
+  print(
+    already_merged
+      ? `${base} has all of ${branch} already.`
+      : `Merged ${branch} into ${base}, as ${commit.slice(0, 8)}.`,
+  );
   note(`If the task is done: omni-qwen archive ${id}`);
 }

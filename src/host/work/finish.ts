@@ -14,7 +14,11 @@ const Archive = z.object({ discard: z.string().default('') });
 
 /** Slow hooks are left to run to their end. */
 function inTime<T>(work: Promise<T>): Promise<T> {
-  const slow = new Failure('timeout', 'git is still at it, perhaps in a slow hook.', 'It goes on, so look again later.');
+  const slow = new Failure(
+    'timeout',
+    'git is still at it, perhaps in a slow hook.',
+    'It goes on, so look again later.',
+  );
   return new Promise((resolve, reject) => {
     const timer = setTimeout(reject, REPLY_WITHIN_MS, slow);
     void work.then(resolve, reject).finally(() => clearTimeout(timer));

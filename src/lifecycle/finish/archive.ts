@@ -38,7 +38,8 @@ export const planArchive = async (bridge: Bridge, { env }: Caller): Promise<Arch
 
 async function inspectWith({ force, discard }: Consent, bridge: Bridge, env: Env): Promise<Inspected | null> {
   const found = await inspect(bridge, env);
-  if (!found || found.used_by.length > 0 || found.losses.length === 0 || force || discard === found.digest) return found;
+  if (!found || found.used_by.length > 0 || found.losses.length === 0 || force || discard === found.digest)
+    return found;
   const message = `Nothing was removed, because git could not bring back: ${listed(found.losses)}.`;
   const hint = discard === undefined ? 'Commit or move that, or give it up with --force.' : 'Look at the list again.';
   throw new Failure('uncommitted', message, hint);

@@ -42,7 +42,8 @@ export async function requirePlace(bridge: Bridge, env: Env): Promise<Place> {
   const place = await placeOf(bridge, env);
   if (place) return place;
   const folder = folderOf(bridge);
-  if (existsSync(folder)) throw new Failure('git_failed', `${folder} is in no git repository.`, 'Run `git init` there.');
+  if (existsSync(folder))
+    throw new Failure('git_failed', `${folder} is in no git repository.`, 'Run `git init` there.');
   throw new Failure('bad_file', `The session's folder, ${folder}, is gone.`, 'Resume the session first.');
 }
 

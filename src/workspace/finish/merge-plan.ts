@@ -69,9 +69,11 @@ async function resultOf(git: Git, onto: string, tip: string, branch: string): Pr
   const records = outcome.stdout.toString().split('\0').filter(Boolean);
   if (outcome.exitCode === 0) return records;
   // A conflict over a renamed folder can have no file of its own.
-  if (outcome.exitCode === 1 && records.length > 0) return records.length > 1 ? records : [...records, 'a moved folder'];
+  if (outcome.exitCode === 1 && records.length > 0)
+    return records.length > 1 ? records : [...records, 'a moved folder'];
   const version = await git.text(['version']);
-  if (!isOlder(version, FIRST_GIT_THAT_PLANS)) throw failureOf('git cannot merge this.', outcome, 'Nothing was changed.');
+  if (!isOlder(version, FIRST_GIT_THAT_PLANS))
+    throw failureOf('git cannot merge this.', outcome, 'Nothing was changed.');
   throw new Failure(
     'missing_program',
     `Finding conflicts ahead of a merge needs git ${FIRST_GIT_THAT_PLANS}, and this is ${version}.`,

@@ -135,5 +135,6 @@ async function takeBack(target: Checkout, { onto, tip, tree }: Plan): Promise<vo
   if (paths) await git.bytes(['restore', `--source=${onto}`, '--staged', '--worktree', ...PATHS_FROM_INPUT], paths);
   if ((await git.commitOf('MERGE_HEAD')) === tip) await git.bytes(['merge', '--quit']);
   // They would be offered as the message of the user's next commit.
-  if (!target.operation) for (const name of ['SQUASH_MSG', 'MERGE_MSG']) rmSync(join(target.gitDir, name), { force: true });
+  if (!target.operation)
+    for (const name of ['SQUASH_MSG', 'MERGE_MSG']) rmSync(join(target.gitDir, name), { force: true });
 }

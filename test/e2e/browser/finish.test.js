@@ -132,6 +132,9 @@ test('one is undone and archived, and a later message finds it in a worktree aga
   await page.getByText('It is done.').waitFor();
   await send(page, world.model.script(...doing('touch again', 'Back at work.')));
   await page.getByText('Back at work.').waitFor();
-  assert.deepEqual([workspace, shop].map((folder) => existsSync(join(folder, 'again'))), [true, false]);
+  assert.deepEqual(
+    [workspace, shop].map((folder) => existsSync(join(folder, 'again'))),
+    [true, false],
+  );
   assert.equal((await world.json(['status', id])).archived, false);
 });

@@ -24,7 +24,10 @@ test("a commit takes only the wanted files, whatever their names, under the user
   main.write({ ...Object.fromEntries(own.map((name) => [name, 'own\n'])), 'b.js': 'later\n', 'mine.js': '' });
   rmSync(join(main.path, 'c.js'));
   const made = await commit(main.checkout, '--amend\n\n# A heading', (path) => own.includes(path));
-  assert.deepEqual(made.files.map(({ path }) => path), own);
+  assert.deepEqual(
+    made.files.map(({ path }) => path),
+    own,
+  );
   assert.deepEqual([made.message, made.files[3].status], ['--amend\n\n# A heading', 'deleted']);
   assert.match(await main.git('cat-file', 'commit', 'HEAD'), /author Ada[^]*gpgsig signed/);
   assert.equal(await main.git('status', '--short'), 'MM b.js\n?? mine.js');
@@ -61,7 +64,10 @@ test('a merge is concluded only once its conflicts are resolved and its markers 
   await fix.git('add', 'a.js');
   await assert.rejects(commit(fix.checkout, 'Merge', all), /markers are left in a\.js/);
   fix.write({ 'a.js': 'Heading\n=======\n' });
-  await assert.rejects(commit(fix.checkout, 'Merge', () => false), /middle of a merge/);
+  await assert.rejects(
+    commit(fix.checkout, 'Merge', () => false),
+    /middle of a merge/,
+  );
   await commit(fix.checkout, 'Merge', all);
   assert.equal(await fix.git('rev-parse', 'HEAD^2'), await main.git('rev-parse', 'HEAD'));
 });

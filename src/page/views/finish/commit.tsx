@@ -40,7 +40,13 @@ export function Commit({ session: { id }, close, tell }: StepProps) {
     );
   };
   return (
-    <Dialog title={branch ? `Commit to ${branch}` : 'Commit'} verb="Commit" act={commit} close={close} isDisabled={paths.length === 0}>
+    <Dialog
+      title={branch ? `Commit to ${branch}` : 'Commit'}
+      verb="Commit"
+      act={commit}
+      close={close}
+      isDisabled={paths.length === 0}
+    >
       {!value && <Looking error={error} />}
       {value && files.length === 0 && <p>There is nothing to commit.</p>}
       {files.length > 0 && (

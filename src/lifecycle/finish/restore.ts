@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { basename } from 'node:path';
+import { Failure, messageOf } from '../../base/failure.ts';
 import { isWithin } from '../../base/paths.ts';
+import { branchForWorktree } from '../../wire/worktree-names.ts';
 import { Git } from '../../workspace/git.ts';
-import { createWorktree } from '../../workspace/worktrees/create.ts';
+import { addWorktree } from '../../workspace/worktrees/create.ts';
 import { worktreeAt } from '../../workspace/worktrees/describe.ts';
 import { notify, type Caller } from '../caller.ts';
 import type { Profile } from '../profile.ts';
@@ -12,21 +13,18 @@ import type { Profile } from '../profile.ts';
 export async function withWorktreeBack(profile: Profile, caller: Caller): Promise<Profile> {
   const { archived_worktree: old, workspace } = profile;
   if (!old) return profile;
-  const { env } = caller;
-  const inside = (path: string) => {
-    const folder = join(path, isWithin(workspace, old.path) ? relative(old.path, workspace) : '');
-    return { ...profile, workspace: existsSync(folder) ? folder : path };
-  };
-  if ((await worktreeAt(old.path, env))?.path === old.path) return inside(old.path);
-  const branch = old.branch ?? basename(old.path);
-  const git = Git.inert(old.repository, env);
-  const has = async (name: string | null) => name !== null && (await git.commitOf(`refs/heads/${name}`)) !== undefined;
-  const [isExistingBranch, hasBase] = await Promise.all([has(branch), has(old.base)]);
-  const wanted = { folder: old.repository, branch, base: hasBase ? old.base : null, isExistingBranch };
-  const { path } = await createWorktree(wanted, env).catch((error: unknown) => {
-    const { message, hint } = asFailure(error);
-    throw new Failure('cannot_resume', `The archived session's worktree cannot be made again. ${message}`, hint);
-  });
-  notify(caller, 'folder_changed', `The session was archived, so its worktree is made again, on the branch ${branch}.`);
-  return inside(path);
+  const { path, repository: folder } = old;
+  if ((await worktreeAt(path, caller.env))?.path !== path) {
+    const branch = old.branch ?? branchForWorktree(basename(path));
+    const git = Git.inert(folder, caller.env);
+    const has = async (name: string | null) => name !== null && Boolean(await git.commitOf(`refs/heads/${name}`));
+    const [isExistingBranch, hasBase] = await Promise.all([has(branch), has(old.base)]);
+    const wanted = { folder, path, branch, base: hasBase ? old.base : null, isExistingBranch };
+    await addWorktree(wanted, caller.env).catch((error: unknown) => {
+      const message = `The archived session's worktree cannot be made again. ${messageOf(error)}`;
+      throw new Failure('cannot_resume', message, 'Mend that, or start a new session.');
+    });
+    notify(caller, 'folder_changed', `The session was archived, so its worktree is made again, on ${branch}.`);
+  }
+  return isWithin(workspace, path) && existsSync(workspace) ? profile : { ...profile, workspace: path };
 }

@@ -40,6 +40,8 @@ test("in a shared checkout only the session's files are committed, and not durin
   const { files, message } = await world.json(['commit']);
   assert.deepEqual([files, message], [[{ path: 'own.txt', status: 'added' }], 'Fix the total\n\nIt adds up now.']);
   assert.equal(await git(main, 'status', '--short'), 'M  b.txt');
+  writeFile(join(main, 'own.txt'), 'Mine now.\n');
+  assert.equal((await refusal('commit', id)).code, 'no_changes');
   assert.equal((await refusal('merge', id)).code, 'no_worktree');
   assert.deepEqual(await world.json(['archive', id]), { session_id: id, worktree: null });
   assert.match((await world.cli(['ls'])).stdout, /archived/);

@@ -1,8 +1,6 @@
 // Commit, push and merge for a session, whether it runs or not.
-import { basename, dirname, join } from 'node:path';
 import type { Env } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
-import { destinationOf } from '../../base/paths.ts';
 import type { Bridge } from '../../bridge/bridge.ts';
 import type { Committed, Finishing, Merged, MergePlan, Pushed } from '../../wire/finish.ts';
 import { commit } from '../../workspace/finish/commit.ts';
@@ -10,30 +8,24 @@ import { countUnmerged, planMerge } from '../../workspace/finish/merge-plan.ts';
 import { merge, type MergeOptions } from '../../workspace/finish/merge.ts';
 import { push, remoteOf } from '../../workspace/finish/push.ts';
 import type { Caller } from '../caller.ts';
-import { ownPaths } from '../review/turns.ts';
+import { settledRecords } from '../review/turns.ts';
 import { proposeMessage, titleLineOf } from './message.ts';
-import { othersIn, placeOf, requirePlace, requireRest, type Place } from './place.ts';
+import { ownership } from './ownership.ts';
+import { placeOf, requirePlace, requireRest, type Place } from './place.ts';
 
 const MAX_MESSAGE_CHARS = 30_000;
-
-/** In a worktree of its own, every change is the session's. Elsewhere only those of its turns are. */
-function ownership(bridge: Bridge, { checkout, isMade }: Place, env: Env): (path: string) => boolean {
-  if (isMade && othersIn(checkout.path, bridge, env).length === 0) return () => true;
-  const own = new Set(ownPaths(bridge).map((path) => join(destinationOf(dirname(path)), basename(path))));
-  return (path) => own.has(join(checkout.path, path));
-}
 
 async function messageFor(bridge: Bridge, { checkout }: Place): Promise<string> {
   return proposeMessage(bridge, Number(await checkout.git.find(['log', '-1', '--no-show-signature', '--format=%ct'])));
 }
 
-export async function describeFinishing(bridge: Bridge, { env }: Caller): Promise<Finishing> {
-  const place = await placeOf(bridge, env);
+export async function describeFinishing(bridge: Bridge, caller: Caller): Promise<Finishing> {
+  const place = await placeOf(bridge, caller.env);
   if (!place) return { checkout: null };
   const { checkout, worktree } = place;
   const [branch, changes] = await Promise.all([checkout.branch(), checkout.changes()]);
   const base = (branch && worktree?.base !== branch && worktree?.base) || null;
-  const isOwn = changes.length > 0 ? ownership(bridge, place, env) : () => false;
+  const isOwn = changes.length > 0 ? await ownership(bridge, place, caller) : () => false;
   return {
     checkout: {
       branch,
@@ -50,14 +42,16 @@ export async function describeFinishing(bridge: Bridge, { env }: Caller): Promis
 export async function commitWork(
   bridge: Bridge,
   { message, paths }: { message?: string; paths?: string[] },
-  { env }: Caller,
+  caller: Caller,
 ): Promise<Committed> {
   if (message !== undefined && (!message.trim() || message.includes('\0') || message.length > MAX_MESSAGE_CHARS))
     throw new Failure('usage', `A commit needs a message of 1 to ${MAX_MESSAGE_CHARS} characters.`, 'Write another.');
-  const place = await requirePlace(bridge, env);
+  const place = await requirePlace(bridge, caller.env);
   requireRest(bridge);
+  // What a hook changes is no part of the last turn.
+  await settledRecords(bridge, caller);
   const named = paths && new Set(paths);
-  const isWanted = named ? (path: string) => named.has(path) : ownership(bridge, place, env);
+  const isWanted = named ? (path: string) => named.has(path) : await ownership(bridge, place, caller);
   return commit(place.checkout, message ?? (await messageFor(bridge, place)), isWanted);
 }
 

@@ -6,13 +6,12 @@ import { isWithin } from '../../base/paths.ts';
 import { Bridge, required } from '../../bridge/bridge.ts';
 import { loadState } from '../../bridge/ledger.ts';
 import { folderInUse, repositoryOf } from '../../qwen/worktrees.ts';
+import { projectAt } from '../../wire/worktree-names.ts';
 import { Checkout } from '../../workspace/finish/checkout.ts';
 import { worktreeAt, type WorktreeFacts } from '../../workspace/worktrees/describe.ts';
+import { linkedAt, recordIn } from '../../workspace/worktrees/record.ts';
 import { dependentsOf } from '../lookup.ts';
 import { viewOf } from '../view.ts';
-
-/** Where the first release put worktrees. */
-const BESIDE_THE_REPOSITORY = /-worktrees\/[^/]+$/;
 
 export interface Place {
   checkout: Checkout;
@@ -29,11 +28,18 @@ export function folderOf(bridge: Bridge): string {
   return archived_worktree?.path ?? folderInUse(state, (isMoveCurrent && state.movedTo) || workspace);
 }
 
+function wasMade(path: string, bridge: Bridge): boolean {
+  const linked = linkedAt(path);
+  if (repositoryOf(path) || (linked && recordIn(linked.gitDir).read())) return true;
+  // Release 0.1.0 made them for the web and for children, in a place that people also use for their own.
+  return projectAt(path) !== path && Boolean(bridge.launch.read()?.hosted ?? required(bridge.session).parent);
+}
+
 /** Undefined outside a repository, and if the folder is gone. */
 export async function placeOf(bridge: Bridge, env: Env): Promise<Place | undefined> {
   const folder = folderOf(bridge);
   const [checkout, worktree] = await Promise.all([Checkout.at(folder, env), worktreeAt(folder, env)]);
-  const isMade = worktree !== undefined && (!!repositoryOf(worktree.path) || BESIDE_THE_REPOSITORY.test(worktree.path));
+  const isMade = worktree !== undefined && wasMade(worktree.path, bridge);
   // What is left of a worktree's folder would pass for a part of the main checkout.
   return checkout && (worktree || !repositoryOf(folder)) ? { checkout, worktree, isMade } : undefined;
 }

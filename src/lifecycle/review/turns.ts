@@ -58,7 +58,7 @@ export async function listTurns(bridge: Bridge, caller: Caller): Promise<TurnCha
 }
 
 /** Also those of which there is no copy, but none that git ignores or that somebody else changed. */
-function pathsOf({ changes, omissions }: TurnRecord): string[] {
+export function pathsOf({ changes, omissions }: TurnRecord): string[] {
   const uncopied = omissions.filter(({ reason }) => !['ignored', 'other', 'crowded'].includes(reason));
   return [...changes, ...uncopied].map(({ path }) => path);
 }

@@ -32,6 +32,7 @@ before(async () => {
   await git(world.root, 'init', '--bare', 'remote.git');
   await git(shop, 'remote', 'add', 'origin', join(world.root, 'remote.git'));
   hook(join(world.root, 'remote.git/hooks/post-receive'), 'echo Visit https://example.com/shop/pull/new/price');
+  world.configure({ widest_mode: 'yolo' });
   const terminal_launch_args = ['--approval-mode', 'yolo'];
   const start = async ([branch_name, [prompt]]) => {
     const { id } = await world.create(shop, { git: { branch_name }, terminal_launch_args });
@@ -87,7 +88,7 @@ test('one is commented on, committed past a failing hook, pushed and merged', as
   await begin(page, 'Push');
   await page.getByRole('link', { name: 'https://example.com/shop/pull/new/price' }).waitFor();
   await assertUsable(page, 'finish-pushed');
-  await take(page, 'Merge', 'Merged price into main.');
+  await take(page, 'Merge', 'Merged worktree-price into main.');
   assert.equal(await git(shop, 'log', '-1', '--format=%an: %s'), 'Ada: Raise the price to 15');
 });
 
@@ -105,7 +106,7 @@ test('one is merged after qwen has resolved a conflict', async (t) => {
   await page.getByLabel('Squash').check();
   await assertUsable(page, 'finish-merge');
   await confirm(page, 'Merge');
-  await page.getByText('Merged tax into main.').waitFor();
+  await page.getByText('Merged worktree-tax into main.').waitFor();
   assert.equal(readFile(join(shop, 'cart.js')), 'price = 15 + tax\n');
 });
 
@@ -126,7 +127,7 @@ test('one is undone and archived, and a later message finds it in a worktree aga
   await confirm(page, 'Archive');
   await page.getByText('Archived (1)').tap();
   await assertUsable(page, 'finish-archived');
-  assert.deepEqual([existsSync(workspace), await git(shop, 'branch', '--list', 'logo')], [false, '']);
+  assert.deepEqual([existsSync(workspace), await git(shop, 'branch', '--list', '*logo')], [false, '']);
 
   await page.getByRole('link', { name: 'Drop the logo' }).tap();
   await page.getByText('It is done.').waitFor();

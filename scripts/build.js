@@ -16,7 +16,7 @@ const { outputFiles } = await build({
     daemon: 'src/daemon/main.ts',
     server: 'src/server/main.ts',
     host: 'src/host/main.ts',
-    worktree: 'src/lifecycle/worktrees/main.ts',
+    worktree: 'src/cli/ready-worktree.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -2,15 +2,15 @@
 // new worktree, and the guard in the place of qwen's own `git worktree add`.
 // Usage: LAUNCH_DIR shown|unseen PATH [BRANCH BASE]. With a branch, it first makes the worktree.
 import { openSync, existsSync, readFileSync, writeSync } from 'node:fs';
-import { expandHome } from '../../base/environment.ts';
-import { asFailure } from '../../base/failure.ts';
-import { sizeOf } from '../../base/files.ts';
-import { destinationOf } from '../../base/paths.ts';
-import { printable } from '../../base/text.ts';
-import { configIfAny } from '../../config/file.ts';
-import { addWorktree } from '../../workspace/worktrees/create.ts';
-import { setUp, type Setup } from '../../workspace/worktrees/setup.ts';
-import { lastLines, reportFile, SETUP_WITHIN_SECONDS, skipFile } from './reports.ts';
+import { expandHome } from '../base/environment.ts';
+import { asFailure } from '../base/failure.ts';
+import { sizeOf } from '../base/files.ts';
+import { destinationOf } from '../base/paths.ts';
+import { printable } from '../base/text.ts';
+import { configIfAny } from '../config/file.ts';
+import { addWorktree } from '../workspace/worktrees/create.ts';
+import { setUp, type Setup } from '../workspace/worktrees/setup.ts';
+import { lastLines, reportFile, SETUP_WITHIN_SECONDS, skipFile } from '../lifecycle/worktrees/reports.ts';
 
 const FOLLOW_MS = 100;
 const LINES_KEPT = 30;

@@ -142,7 +142,7 @@ test('a parent fans a task out to two worktrees and gathers each answer once, th
     2,
   );
   const { policy, approval_mode, branch } = await leftChild.status();
-  assert.deepEqual([policy, approval_mode, branch], ['ask', 'default', 'left']);
+  assert.deepEqual([policy, approval_mode, branch], ['ask', 'default', 'worktree-left']);
   assert.ok(JSON.parse(readFile(join(leftChild.bridge_dir, 'launch.json'))).budget.tool_calls < 20);
 });
 

@@ -1,4 +1,3 @@
-import { setPriority } from 'node:os';
 import { execa } from 'execa';
 import type { Env } from '../base/environment.ts';
 import { Failure } from '../base/failure.ts';
@@ -6,7 +5,6 @@ import { excerpt } from '../base/text.ts';
 
 const TIMEOUT_MS = 60_000;
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
-const YIELDING = 10;
 
 /** A command of ours that a git hook runs would otherwise work on that hook's repository. */
 const OF_ANOTHER_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
@@ -24,8 +22,6 @@ export interface GitOptions {
   settings?: string[];
   variables?: Env;
   timeoutMs?: number;
-  /** Leaves the processor to the user's own programs while they want it. */
-  yields?: boolean;
 }
 
 export interface GitOutcome {
@@ -66,8 +62,8 @@ export class Git {
 
   /** Never rejects. */
   async attempt(args: string[], input: string | Buffer = ''): Promise<GitOutcome> {
-    const { settings = [], variables, timeoutMs = TIMEOUT_MS, yields } = this.options;
-    const child = execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+    const { settings = [], variables, timeoutMs = TIMEOUT_MS } = this.options;
+    const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.folder,
       env: { ...this.env, LANGUAGE: 'en', GIT_LITERAL_PATHSPECS: '1', GIT_TERMINAL_PROMPT: '0', ...variables },
       extendEnv: false,
@@ -78,8 +74,7 @@ export class Git {
       maxBuffer: MAX_OUTPUT_BYTES,
       reject: false,
     });
-    if (yields && child.pid) yieldProcessor(child.pid);
-    const { exitCode, stdout, stderr, timedOut, originalMessage = '' } = await child;
+    const { exitCode, stdout, stderr, timedOut, originalMessage = '' } = result;
     const said = Buffer.from(stderr ?? []).toString();
     const words = timedOut ? `It took over ${timeoutMs / 1000} s.` : said.trim() || originalMessage;
     return { exitCode, stdout: Buffer.from(stdout ?? []), words };
@@ -110,13 +105,5 @@ export class Git {
 
   commitOf(name: string): Promise<string | undefined> {
     return this.find(['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
-  }
-}
-
-function yieldProcessor(pid: number): void {
-  try {
-    setPriority(pid, YIELDING);
-  } catch {
-    // It has ended, or has a lower priority already.
   }
 }

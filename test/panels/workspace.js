@@ -5,12 +5,11 @@ import { answerFiles } from '../../src/panels/files/routes.ts';
 import { writeFile } from '../support/files.js';
 import { scratchFolder } from '../support/paths.js';
 
-process.env.GIT_CONFIG_GLOBAL = '/dev/null';
 
 export const gitIn =
   (cwd) =>
   (...args) =>
-    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd, stdio: 'pipe' });
+    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd, stdio: 'pipe', env: { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null' } });
 
 /** The panels' requests to the workspace at `folder`. */
 export function panelsOf(folder) {
@@ -18,7 +17,6 @@ export function panelsOf(folder) {
   const session = {
     workspace: folder,
     shownDir: `${folder}-shown`,
-    launchedAt: 0,
     notify: (notice) => notices.push(notice),
   };
   const call = (method, route, query, body) =>

@@ -82,9 +82,13 @@ export class TurnFiles {
     if (isLate && stretch) stretch.failure ??= TOO_SLOW;
   }
 
+  settled(): Promise<void> {
+    return this.work;
+  }
+
   /** Resolves once all is recorded, after qwen's end. */
   async finish(): Promise<void> {
-    await this.work;
+    await this.settled();
     await Promise.all([this.records.store.dropScratch(), trimAllStores(process.env)]).catch((error: unknown) =>
       this.parts.log.problem('trimming the snapshots', error),
     );

@@ -50,7 +50,7 @@ interface Seeding {
 export async function seedIndex({ store, site, index, see }: Seeding): Promise<string[]> {
   const { top, prefix, repository } = site;
   if (!repository || !existsSync(repository.index)) return [];
-  const theirs = Git.inert(top, store.env, { variables: { GIT_LITERAL_PATHSPECS: '0' }, yields: true });
+  const theirs = Git.inert(top, store.env, { variables: { GIT_LITERAL_PATHSPECS: '0' } });
   const isHere = (path: string) => path.startsWith(prefix);
   if (!repository.isSha1) return (await theirs.records(['ls-files', '-z'])).filter(isHere);
 

@@ -67,7 +67,7 @@ export class Store {
   /** Sees only the scratch objects, since git would touch a borrowed one in the place of writing it. */
   writer(cwd = this.dir): Git {
     const variables = { GIT_DIR: this.dir, GIT_OBJECT_DIRECTORY: this.scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: '' };
-    return Git.inert(cwd, this.env, { settings: SETTINGS, variables, yields: true });
+    return Git.inert(cwd, this.env, { settings: SETTINGS, variables });
   }
 
   get reader(): Git {

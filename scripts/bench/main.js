@@ -18,6 +18,7 @@ const MEASURES = [
   'crowd',
   'host',
   'page',
+  'snapshots',
 ];
 
 const { values, positionals } = parseArgs({ options: { quick: { type: 'boolean' } }, allowPositionals: true });

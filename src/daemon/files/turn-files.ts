@@ -6,7 +6,7 @@ import type { Ledger } from '../../bridge/ledger.ts';
 import type { GateRequest } from '../../core/consent/decisions.ts';
 import type { JournalEvent } from '../../core/events.ts';
 import { callsOfOthers, trimAllStores } from '../../lifecycle/review/neighbours.ts';
-import { recordsOf } from '../../lifecycle/review/turns.ts';
+import { haveAgentsAtWork, isStretchOver, recordsOf } from '../../lifecycle/review/turns.ts';
 import type { Dialect } from '../../qwen/dialects/dialect.ts';
 import { qwenHome } from '../../qwen/history/folders.ts';
 import { canWrite, reachOf } from '../../qwen/writing-calls.ts';
@@ -101,7 +101,7 @@ export class TurnFiles {
   private see(event: JournalEvent): void {
     if (this.calls.follow(event)) void this.inTurn('noting a call', () => this.calls.save());
     else this.noticeUnannounced(event);
-    if (['turn_start', 'turn_end', 'agent_end', 'session_end'].includes(event.type)) this.closeIfOver();
+    if (['turn_start', 'turn_end', 'agent_step', 'agent_end', 'session_end'].includes(event.type)) this.closeIfOver();
     if (['chat', 'recording_moved', 'turn_start', 'tool_result'].includes(event.type)) this.takeBase();
     if (event.type === 'turn_start' && !this.parts.hasHooks)
       void this.begin({ folder: this.folder(), words: '', from: Date.now(), lingers: true });
@@ -160,11 +160,9 @@ export class TurnFiles {
   }
 
   private closeIfOver(): void {
-    const { turn, agents, end } = this.parts.ledger.state;
-    if (!this.stretch || (turn?.id === this.stretch.turn.id && !end)) return;
-    const haveAgents = !end && agents.known.some(({ isRunning }) => isRunning);
-    if (this.stretch.isAfterTurn && haveAgents && !turn) return;
-    const lasting = haveAgents ? this.calls.open.filter(({ id }) => id !== undefined) : [];
+    const { state } = this.parts.ledger;
+    if (!this.stretch || !isStretchOver(this.stretch, state)) return;
+    const lasting = haveAgentsAtWork(state) ? this.calls.open.filter(({ id }) => id !== undefined) : [];
     this.close(lasting);
     for (const call of lasting) void this.begin(call);
   }

@@ -5,12 +5,13 @@ import { Failure } from '../../base/failure.ts';
 import { required, type Bridge } from '../../bridge/bridge.ts';
 import { journalIdOf } from '../../bridge/journal.ts';
 import { loadState } from '../../bridge/ledger.ts';
+import type { SessionState } from '../../core/state.ts';
 import { responseId } from '../../omnigent/mirror/items.ts';
 import type { TurnChanges } from '../../wire/review.ts';
 import { leftOutOf, shownPath } from '../../workspace/snapshots/diff.ts';
 import { lookAt } from '../../workspace/snapshots/disk.ts';
 import { Store } from '../../workspace/snapshots/store.ts';
-import { Records, type TurnRecord } from '../../workspace/turns/records.ts';
+import { Records, type Stretch, type TurnRecord } from '../../workspace/turns/records.ts';
 import type { Caller } from '../caller.ts';
 import { until } from '../waits.ts';
 
@@ -18,13 +19,21 @@ const FILES_IN_SUMMARY = 20;
 
 export const recordsOf = (bridge: Bridge, env: Env) => new Records(new Store(bridge.snapshots, env));
 
+export const haveAgentsAtWork = ({ agents, end }: SessionState) => !end && agents.known.some(({ isRunning }) => isRunning);
+
+/** A stretch lasts as long as its turn, or between turns as long as background agents work. */
+export function isStretchOver(stretch: Stretch, state: SessionState): boolean {
+  if (state.end) return true;
+  return state.turn ? state.turn.id !== stretch.turn.id : !(stretch.isAfterTurn && haveAgentsAtWork(state));
+}
+
 /** Resolves once a turn that has ended is recorded. */
 export async function settledRecords(bridge: Bridge, caller: Caller): Promise<Records> {
   required(bridge.session);
   const records = recordsOf(bridge, caller.env);
   await until(caller, "the last turn's snapshot", () => {
     const open = records.stretch.read();
-    return !open || open.isAfterTurn || !bridge.daemon.isAlive() || loadState(bridge).state.turn?.id === open.turn.id;
+    return !open || !bridge.daemon.isAlive() || !isStretchOver(open, loadState(bridge).state);
   });
   return records;
 }

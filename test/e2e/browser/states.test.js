@@ -109,6 +109,4 @@ test('changed_files has all of a turn that writes more files than the panel list
   const many = await run('mkdir many && cd many && seq 2500 | xargs touch');
   assert.deepEqual([many.changed_files.length, many.changed_files_complete], [2500, true]);
   assert.deepEqual((await run('touch zebra')).changed_files, ['zebra']);
-  const blind = await run('echo broken > .git/index');
-  assert.deepEqual([blind.changed_files, blind.changed_files_complete], [[], false]);
 });

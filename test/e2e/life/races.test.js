@@ -1,8 +1,11 @@
 // Commands that meet a session as it starts, wakes or ends.
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { withLock } from '../../../src/base/lock.ts';
+import { Bridge } from '../../../src/bridge/bridge.ts';
+import '../../support/text-imports.js';
 import { hostedWorld } from '../../support/host.js';
 import { gate, until } from '../../support/wait.js';
 import { readFile } from '../../support/world.js';
@@ -112,3 +115,21 @@ for (const [command, words] of [
       command[0] === 'stop' ? ['ended'] : [],
     );
   });
+
+test('a resume that finds the session deleted once it has the lock leaves no folder', async () => {
+  const session = await world.start();
+  await session.stop();
+  await until(() => !new Bridge(session.bridge_dir).daemon.isAlive());
+  const { resumeSession } = await import('../../../src/lifecycle/resume/resume.ts');
+  let resumed, deleted;
+  await withLock(session.bridge_dir, async () => {
+    resumed = resumeSession({ id: session.id }, { args: [] }, { workspace: world.workspace, env: world.env });
+    resumed.catch(() => {});
+    deleted = session.web.call('DELETE', '');
+    await until(() => session.web.snapshot().then(() => false, () => true));
+    rmSync(session.bridge_dir, { recursive: true });
+  });
+  await assert.rejects(resumed, { code: 'no_session' });
+  await deleted;
+  assert.deepEqual(tracesOf(world, session.id), []);
+});

@@ -22,6 +22,8 @@ export interface GitOptions {
   settings?: string[];
   variables?: Env;
   timeoutMs?: number;
+  /** Takes the terminal from git and all that it starts, so that ssh cannot wait at a prompt there. */
+  isDetached?: boolean;
 }
 
 export interface GitOutcome {
@@ -62,7 +64,7 @@ export class Git {
 
   /** Never rejects. */
   async attempt(args: string[], input: string | Buffer = ''): Promise<GitOutcome> {
-    const { settings = [], variables, timeoutMs = TIMEOUT_MS } = this.options;
+    const { settings = [], variables, timeoutMs = TIMEOUT_MS, isDetached } = this.options;
     const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.folder,
       env: { ...this.env, LANGUAGE: 'en', GIT_LITERAL_PATHSPECS: '1', GIT_TERMINAL_PROMPT: '0', ...variables },
@@ -72,6 +74,7 @@ export class Git {
       stripFinalNewline: false,
       timeout: timeoutMs,
       maxBuffer: MAX_OUTPUT_BYTES,
+      detached: isDetached,
       reject: false,
     });
     const { exitCode, stdout, stderr, timedOut, originalMessage = '' } = result;

@@ -40,7 +40,8 @@ export async function isMerged(git: Git, { branch, base }: Branches): Promise<bo
 /** The number of the branch's commits that the base has yet to get. */
 export async function countUnmerged(git: Git, branches: Branches): Promise<number> {
   const range = `refs/heads/${branches.base}..refs/heads/${branches.branch}`;
-  return (await isMerged(git, branches)) ? 0 : Number((await git.find(['rev-list', '--count', range, '--'])) ?? 0);
+  if (await isMerged(git, branches)) return 0;
+  return Math.max(1, Number((await git.find(['rev-list', '--count', '--no-merges', range, '--'])) ?? 0));
 }
 
 export async function planMerge(worktree: Checkout, { branch, base }: Branches): Promise<Plan> {

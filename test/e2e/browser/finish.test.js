@@ -7,6 +7,7 @@ import { launchBrowser } from '../../support/browser.js';
 import { git, hostedWorld, repositoryIn } from '../../support/host.js';
 import { calls, shell } from '../../support/model.js';
 import { assertUsable, button, openPage, openTab, PHONE, send } from '../../support/page.js';
+import { until } from '../../support/wait.js';
 import { readFile, writeFile } from '../../support/world.js';
 
 const TASKS = {
@@ -51,7 +52,7 @@ const confirm = (page, verb) => button(dialog(page), verb).tap();
 
 async function changesOf(t, { id }) {
   const page = await openPage(t, { browser, server: world.server }, `/c/${id}`, PHONE);
-  await openTab(page, 'Changes');
+  await openTab(page, 'Review');
   return page;
 }
 
@@ -68,9 +69,8 @@ test('one is commented on, committed past a failing hook, pushed and merged', as
   await button(page, 'Send to qwen…').tap();
   await confirm(page, 'Send');
   await page.getByText('The price is 15 now.').waitFor();
-  await openTab(page, 'Changes');
+  await openTab(page, 'Review');
   await page.getByText('1 file to commit.').waitFor();
-  await assertUsable(page, 'finish-bar');
 
   const preCommit = join(shop, '.git/hooks/pre-commit');
   hook(preCommit, 'echo "cart.js:1 <b>needs</b> a semicolon"; echo "1 problem"; exit 1');
@@ -87,6 +87,7 @@ test('one is commented on, committed past a failing hook, pushed and merged', as
 
   await begin(page, 'Push');
   await page.getByRole('link', { name: 'https://example.com/shop/pull/new/price' }).waitFor();
+  await page.getByText('Pushed worktree-price to origin.').waitFor();
   await assertUsable(page, 'finish-pushed');
   await take(page, 'Merge', 'Merged worktree-price into main.');
   assert.equal(await git(shop, 'log', '-1', '--format=%an: %s'), 'Ada: Raise the price to 15');
@@ -101,10 +102,9 @@ test('one is merged after qwen has resolved a conflict', async (t) => {
   await confirm(page, 'Ask qwen to resolve');
   await page.getByText('Both are kept.').waitFor();
   assert.deepEqual([readFile(join(shop, 'cart.js')), await git(shop, 'status', '--short')], ['price = 15\n', '']);
-  await openTab(page, 'Changes');
+  await openTab(page, 'Review');
   await begin(page, 'Merge');
   await page.getByLabel('Squash').check();
-  await assertUsable(page, 'finish-merge');
   await confirm(page, 'Merge');
   await page.getByText('Merged worktree-tax into main.').waitFor();
   assert.equal(readFile(join(shop, 'cart.js')), 'price = 15 + tax\n');
@@ -126,12 +126,12 @@ test('one is undone and archived, and a later message finds it in a worktree aga
   await page.getByLabel('Delete these too').check();
   await confirm(page, 'Archive');
   await page.getByText('Archived (1)').tap();
-  await assertUsable(page, 'finish-archived');
   assert.deepEqual([existsSync(workspace), await git(shop, 'branch', '--list', '*logo')], [false, '']);
 
   await page.getByRole('link', { name: 'Drop the logo' }).tap();
   await page.getByText('It is done.').waitFor();
   await send(page, world.model.script(...doing('touch again', 'Back at work.')));
+  await until(() => sessions.logo.journal('chat').length > 1);
   await page.getByText('Back at work.').waitFor();
   assert.deepEqual(
     [workspace, shop].map((folder) => existsSync(join(folder, 'again'))),

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Snapshot } from '../../../wire/api.ts';
 import { finishing, pushWork } from '../../data/finish.ts';
 import { useAction, useLoaded } from '../../data/hooks.ts';
@@ -18,17 +18,21 @@ export function FinishBar({ session }: { session: Snapshot }) {
   const [done, setDone] = useState<{ words: string; links?: string[] }>();
   const [round, setRound] = useState({});
   const isWorking = ['running', 'waiting'].includes(stateOf(session));
-  const { value, error } = useLoaded((signal) => finishing(id, signal), id, round);
+  // After a step the buttons keep their places, and wait until git has said what is true now.
+  const [steps, setSteps] = useState(0);
+  const { value: fresh, error } = useLoaded((signal) => finishing(id, signal), `${id} ${steps}`, round);
+  const last = useRef(fresh);
+  const value = (last.current = fresh ?? last.current);
   const pushing = useAction(dialog);
   useEffect(() => {
-    if (value) setRound({});
-  }, [isWorking, session.archived, done]);
+    if (fresh) setRound({});
+  }, [isWorking, session.archived]);
   // An undo, an editor or a shell announces nothing.
   useEffect(() => {
     if (document.hidden || isWorking) return;
     const timer = setTimeout(setRound, LOOK_AGAIN_MS, {});
     return () => clearTimeout(timer);
-  }, [value, error, isWorking, document.hidden]);
+  }, [fresh, error, isWorking, document.hidden]);
 
   const { files = [], base, remote, unmerged = 0 } = value?.checkout ?? {};
   const ownCount = files.filter(({ is_own }) => is_own).length;
@@ -36,7 +40,7 @@ export function FinishBar({ session }: { session: Snapshot }) {
   const opener = (name: NonNullable<typeof dialog>, label: string, isDisabled = false) => (
     <button
       class={name === next ? 'primary' : undefined}
-      disabled={isDisabled}
+      disabled={isDisabled || !fresh}
       onClick={() => (setDone(undefined), setDialog(name))}
     >
       {label}
@@ -48,7 +52,11 @@ export function FinishBar({ session }: { session: Snapshot }) {
     const left = ownCount > 0 ? `, without ${counted(ownCount, 'uncommitted file')}` : '';
     setDone({ words: `Pushed ${branch} to ${to}${left}.`, links });
   }
-  const shared = { session, close: () => setDialog(undefined), tell: (words: string) => setDone({ words }) };
+  function tell(words: string) {
+    setDone({ words });
+    setSteps(steps + 1);
+  }
+  const shared = { session, close: () => setDialog(undefined), tell };
   const standing = isWorking
     ? 'qwen is still at work.'
     : next === 'commit'
@@ -70,7 +78,7 @@ export function FinishBar({ session }: { session: Snapshot }) {
         <div class="actions">
           {value.checkout && opener('commit', 'Commit', isWorking || files.length === 0)}
           {remote && (
-            <button disabled={pushing.isBusy} onClick={() => pushing.run(push)}>
+            <button disabled={pushing.isBusy || !fresh} onClick={() => pushing.run(push)}>
               Push
             </button>
           )}

@@ -16,8 +16,8 @@ export interface Scope {
 export const changesIn = ({ id, turn }: Scope, signal: AbortSignal) =>
   fetchJson(Changes, pathOf(id, 'diff'), { body: { turn }, signal });
 
-export const patchOf = ({ id, turn }: Scope, { before, after }: FileChange, signal: AbortSignal) =>
-  fetchJson(FilePatch, pathOf(id, 'file'), { body: { turn, before, after }, signal });
+export const patchOf = (id: string, { before, after }: FileChange, signal: AbortSignal) =>
+  fetchJson(FilePatch, pathOf(id, 'file'), { body: { before, after }, signal });
 
 export const restore = ({ id, turn }: Scope, way: 'undo' | 'redo', how: { dry_run?: boolean; force?: boolean }) =>
   fetchJson(Restoring, pathOf(id, way), { body: { turn, ...how } });

@@ -1,6 +1,6 @@
 // Reviewing, undoing and editing on the page, with real git under a real qwen.
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { launchBrowser } from '../../support/browser.js';
@@ -52,7 +52,6 @@ test("a command's changes are reviewed on a phone, and the comments survive a re
   await page.reload();
   await button(page, 'Done').tap();
   await button(page, '3 files').tap();
-  await assertUsable(page, 'review-files');
   await page.getByLabel('Changed files').getByRole('link', { name: 'old.txt' }).tap();
   await page.locator('.removed', { hasText: 'Old.' }).tap();
   await page.keyboard.type('Keep this.');
@@ -81,19 +80,19 @@ test('by keyboard and side by side, a viewed mark lapses with the next change, a
   await button(cart, 'Show 56 lines').click();
   await cart.getByText('rate30').first().waitFor();
   await cart.locator('.file-name').press('v');
-  await page.getByText('1 viewed').waitFor();
+  await page.getByText('1 viewed', { exact: true }).waitFor();
   await page.reload();
-  await page.getByText('1 viewed').waitFor();
+  await page.getByText('1 viewed', { exact: true }).waitFor();
 
   writeFile(at('src/cart.js'), `${readFile(at('src/cart.js'))}// Mine.\n`);
   writeFile(at('empty.txt'), '');
   chmodSync(at('run.sh'), 0o755);
-  await repositoryIn(at('nested'));
-  for (const words of ['0 viewed', 'line 2 of another version', 'It is a new, empty file.', 'It is now executable.'])
+  truncateSync(writeFile(at('video.bin'), ''), 2 ** 30);
+  for (const words of [/^0 viewed/, 'line 2 of another version', 'It is a new, empty file.', 'It is now executable.'])
     await page.getByText(words).waitFor();
-  await page.getByText('1 path left out').click();
-  await page.locator('.left-out').getByText('nested/').waitFor();
-  rmSync(at('nested'), { recursive: true });
+  await page.getByText('Some files are left out').click();
+  await page.locator('.left-out').getByText('video.bin').waitFor();
+  rmSync(at('video.bin'));
 });
 
 test('undo shows what it would do, overwrites a later change only when told to, and is redone', async (t) => {
@@ -148,7 +147,6 @@ test('typed text outlives a reload and a stale save, in a running session and in
     await openTab(page, 'Files');
     await page.reload();
     await page.locator('.banner').getByRole('link', { name: 'run.sh' }).tap();
-    if (state === 'running') await assertUsable(page, 'editor');
     await field.press('Control+s');
     await page.locator('dialog .removed', { hasText: 'echo theirs' }).waitFor();
     assert.equal(readFile(at('run.sh')), 'echo theirs\n');

@@ -1,10 +1,10 @@
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { FileChange } from '../../../wire/review.ts';
 import { useLoaded } from '../../data/hooks.ts';
 import { keyOfAnchor, markOf, setViewed, type Comment } from '../../data/review.ts';
 import { hrefOf, type Route } from '../../data/route.ts';
 import { store } from '../../data/store.ts';
-import { patchOf, type Scope } from '../../data/work.ts';
+import { patchOf } from '../../data/work.ts';
 import { remarkOn } from '../../text/review.ts';
 import { counted, languageOf } from '../../text/wording.ts';
 import { ChangeMark, Tally } from '../parts/diff.tsx';
@@ -18,7 +18,8 @@ import { useIsReached } from './sight.ts';
 const MOST_LINES_UNASKED = 1500;
 const CONTEXT_LINES = 6;
 
-interface Props extends Scope {
+interface Props {
+  id: string;
   file: FileChange;
   comments: Comment[];
   isSplit: boolean;
@@ -27,21 +28,24 @@ interface Props extends Scope {
   visit: Route | undefined;
 }
 
-async function load(scope: Scope, file: FileChange, signal: AbortSignal) {
+/** About as many as it will have, for the room that is held until then. */
+const rowsOf = ({ added, removed }: FileChange) =>
+  added + removed && Math.min(added + removed, MOST_LINES_UNASKED) + CONTEXT_LINES;
+
+async function load(id: string, file: FileChange, signal: AbortSignal) {
   const [given, { readPatch }, { highlight }] = await Promise.all([
-    patchOf(scope, file, signal),
+    patchOf(id, file, signal),
     import('../../text/patch.ts'),
     import('../../text/highlight.ts'),
   ]);
   return { file, ...readPatch(given, languageOf(file.path), highlight) };
 }
 
-function Body({ id, turn, file, comments, isSplit }: Props) {
-  const [box, isReached] = useIsReached<HTMLDivElement>();
+function Body({ id, file, comments, isSplit, isReached }: Props & { isReached: boolean }) {
   const [tries, setTries] = useState(0);
   const size = file.added + file.removed;
   const { value, error } = useLoaded(
-    (signal) => (isReached && size > 0 ? load({ id, turn }, file, signal) : undefined),
+    (signal) => (isReached && size > 0 ? load(id, file, signal) : undefined),
     size > 0,
     `${isReached} ${markOf(file)} ${tries}`,
   );
@@ -50,7 +54,7 @@ function Body({ id, turn, file, comments, isSplit }: Props) {
   const astray = value || size === 0 ? comments.filter((comment) => !isPlaced(comment)) : [];
   const remark = remarkOn(file);
   return (
-    <div ref={box}>
+    <div>
       {file.old_path && <p class="hint">Renamed from {file.old_path}</p>}
       {remark && <p class="hint">{remark}</p>}
       {astray.map((comment) => (
@@ -63,9 +67,7 @@ function Body({ id, turn, file, comments, isSplit }: Props) {
         </div>
       )}
       {value && <PatchView shown={{ ...value, id, comments, isSplit: isSplit && !!file.before && !!file.after }} />}
-      {!value && !error && size > 0 && (
-        <div class="block" style={{ '--rows': Math.min(size, MOST_LINES_UNASKED) + CONTEXT_LINES }} />
-      )}
+      {!value && !error && size > 0 && <div class="block" />}
     </div>
   );
 }
@@ -73,7 +75,7 @@ function Body({ id, turn, file, comments, isSplit }: Props) {
 function File(props: Props) {
   const { id, file, comments, isViewed, visit } = props;
   const mark = markOf(file);
-  const box = useRef<HTMLElement>(null);
+  const [box, isReached] = useIsReached<HTMLElement>();
   const [choice, setChoice] = useState<{ isOpen: boolean; isViewed: boolean }>();
   const isLarge = file.added + file.removed > MOST_LINES_UNASKED;
   const isOpen = choice?.isViewed === isViewed ? choice.isOpen : !isViewed && !isLarge;
@@ -95,7 +97,12 @@ function File(props: Props) {
     setViewed(id, mark, !isViewed);
   }
   return (
-    <article class="file" ref={box} aria-label={file.path}>
+    <article
+      class={isReached ? 'file' : 'file far'}
+      style={{ '--rows': isOpen ? rowsOf(file) : 0 }}
+      ref={box}
+      aria-label={file.path}
+    >
       <div class="file-head">
         <button class="file-name" aria-expanded={isOpen} onClick={() => choose(!isOpen)}>
           <ChangeMark status={file.status} />
@@ -111,7 +118,7 @@ function File(props: Props) {
           <input type="checkbox" checked={isViewed} onChange={toggleViewed} /> Viewed
         </label>
       </div>
-      {isOpen && <Body {...props} />}
+      {isOpen && <Body {...props} isReached={isReached} />}
       {!isOpen && isLarge && !isViewed && (
         <button class="rest" onClick={() => choose(true)}>
           Show {counted(file.added + file.removed, 'changed line')}

@@ -118,7 +118,7 @@ export function Review({ session }: { session: Snapshot }) {
           {files.map((file) => (
             <ReviewedFile
               key={`${turn} ${file.path}`}
-              {...{ id, turn, file, isSplit }}
+              {...{ id, file, isSplit }}
               comments={comments.filter(({ path }) => path === file.path)}
               isViewed={isViewed(file)}
               visit={file.path === named ? route : undefined}

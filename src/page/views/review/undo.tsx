@@ -25,7 +25,7 @@ function Reasons({ files }: { files: { path: string; words: string }[] }) {
 export function LeftOutFiles({ files }: { files: LeftOut[] }) {
   return files.length > 0 ? (
     <details class="fold left-out">
-      <summary>{counted(files.length, 'path')} left out of diff and undo</summary>
+      <summary>Some files are left out of diff and undo</summary>
       <Reasons files={files} />
     </details>
   ) : null;

@@ -56,7 +56,11 @@ const UserConfig = section({
   model_may_steer: orNothing(Switch.default(false)),
   notify: listOf(z.array(Receiver).default([])),
   worktrees: section({
-    setup: orNothing(z.record(Folder, z.string('Expected a command'), 'Expected folders that start with / or ~, each with a command').default({})),
+    setup: orNothing(
+      z
+        .record(Folder, z.string('Expected a command'), 'Expected folders that start with / or ~, each with a command')
+        .default({}),
+    ),
   }),
   host: section({
     roots: Folders,

@@ -54,5 +54,8 @@ test('a worktree that a session uses stays, and so does a branch that is not mer
     /used by: Another task/,
   );
   await assert.rejects(remove(), /not fully merged/);
-  assert.deepEqual([existsSync(path), await git(repo_path, 'log', '-1', '--format=%s', 'worktree-fix')], [false, 'Work']);
+  assert.deepEqual(
+    [existsSync(path), await git(repo_path, 'log', '-1', '--format=%s', 'worktree-fix')],
+    [false, 'Work'],
+  );
 });

@@ -5,11 +5,14 @@ import { answerFiles } from '../../src/panels/files/routes.ts';
 import { writeFile } from '../support/files.js';
 import { scratchFolder } from '../support/paths.js';
 
-
 export const gitIn =
   (cwd) =>
   (...args) =>
-    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd, stdio: 'pipe', env: { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null' } });
+    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], {
+      cwd,
+      stdio: 'pipe',
+      env: { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null' },
+    });
 
 /** The panels' requests to the workspace at `folder`. */
 export function panelsOf(folder) {

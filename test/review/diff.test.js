@@ -59,7 +59,12 @@ test("the session's work has its commits and edits from outside, and nothing tha
 });
 
 test("git writes nothing into the user's repository, and runs no program that a configuration names", async (context) => {
-  const work = folderWith({ a: 'old', b: 'old', same: '', '.gitattributes': 'a filter=one diff=one\nb filter=Two.x\n' });
+  const work = folderWith({
+    a: 'old',
+    b: 'old',
+    same: '',
+    '.gitattributes': 'a filter=one diff=one\nb filter=Two.x\n',
+  });
   work.sh('echo staged > staged; git add staged; git stash -q; echo staged > staged; git add staged');
   work.sh('git init -q sub; echo old > sub/a');
   const ran = join(home, 'ran');
@@ -68,7 +73,10 @@ test("git writes nothing into the user's repository, and runs no program that a 
   context.after(() => fs.writeFileSync(join(home, '.gitconfig'), config));
   for (const key of keys.split(' ')) work.sh(`git config --global ${key} 'touch ${ran}; false'`);
   const stamps = () =>
-    ['', ...fs.readdirSync(work.at('.git'), { recursive: true })].map((name) => [name, fs.statSync(work.at(`.git/${name}`)).mtimeMs]);
+    ['', ...fs.readdirSync(work.at('.git'), { recursive: true })].map((name) => [
+      name,
+      fs.statSync(work.at(`.git/${name}`)).mtimeMs,
+    ]);
   const before = stamps();
   const session = await sessionIn(work.path);
   await session.turn('echo new | tee a b sub/a; touch same');
@@ -84,9 +92,14 @@ test("a repository's subfolder has only its own changes, and odd names are only 
   const work = folderWith({ top: '1', ...Object.fromEntries(names.map((name) => [`é [b]/${name}`, name])) });
   const before = contentsOf(work.at('é [b]'));
   const session = await sessionIn(work.at('é [b]'));
-  await session.turn('for name in ./*; do echo more >> "$name"; done; echo 2 > ../top', () => session.write('../beside', ''));
+  await session.turn('for name in ./*; do echo more >> "$name"; done; echo 2 > ../top', () =>
+    session.write('../beside', ''),
+  );
   const diff = await session.diff(1);
-  assert.deepEqual(named(diff), names.sort().map((name) => `modified ${name}`));
+  assert.deepEqual(
+    named(diff),
+    names.sort().map((name) => `modified ${name}`),
+  );
   assert.deepEqual(reasons(diff), [`outside ${work.at('beside')}`]);
   await session.undo();
   assert.deepEqual([contentsOf(work.at('é [b]')), work.read('top')], [before, '2\n']);
@@ -122,7 +135,10 @@ test('what is past a limit is named, and undo leaves it', async (context) => {
   const { changed_files, changed_files_complete } = await changedFiles(session.bridge, [2], caller);
   assert.deepEqual([changed_files.length, changed_files_complete], [5, false]);
   await session.undo();
-  assert.deepEqual([work.read('shrinks'), work.read('pkg/a/modules/30'), work.read('pkg/a/kept')], ['1\n', '30\n', '1']);
+  assert.deepEqual(
+    [work.read('shrinks'), work.read('pkg/a/modules/30'), work.read('pkg/a/kept')],
+    ['1\n', '30\n', '1'],
+  );
 });
 
 test('the store copies nothing that the repository has, and gives up its oldest turns at its limit', async () => {
@@ -144,7 +160,13 @@ test('nothing of a home folder is copied', async () => {
   const session = await sessionIn(home);
   await session.turn(() => session.write('.secret', 'new'), 'echo 1 > made');
   await assert.rejects(session.undo(), { code: 'no_snapshot', message: /home folder/ });
-  assert.deepEqual(await changedFiles(session.bridge, [2], caller), { changed_files: ['.secret'], changed_files_complete: false });
+  assert.deepEqual(await changedFiles(session.bridge, [2], caller), {
+    changed_files: ['.secret'],
+    changed_files_complete: false,
+  });
   const stored = fs.readdirSync(session.bridge.snapshots, { recursive: true });
-  assert.deepEqual(stored.filter((path) => /^(scratch|kept\/pack)\/./.test(path)), []);
+  assert.deepEqual(
+    stored.filter((path) => /^(scratch|kept\/pack)\/./.test(path)),
+    [],
+  );
 });

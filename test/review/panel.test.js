@@ -29,7 +29,13 @@ for (const [kind, setUp, last] of [
     const panel = await panelOf(work);
     work.sh(`printf 'a\\nc\\nd\\n' > edited; mkdir d; printf n > d/new; touch junk; mv moved there; rm gone; ${last}`);
     const { data } = await panel.list();
-    assert.deepEqual(data.map(({ status, path }) => `${status} ${path}`).sort(), ['created d/new', 'created there', 'deleted gone', 'deleted moved', 'modified edited']);
+    assert.deepEqual(data.map(({ status, path }) => `${status} ${path}`).sort(), [
+      'created d/new',
+      'created there',
+      'deleted gone',
+      'deleted moved',
+      'modified edited',
+    ]);
     const edited = data.find(({ path }) => path === 'edited');
     assert.deepEqual([edited.lines_added, edited.lines_removed, edited.bytes], [2, 1, 6]);
     assert.deepEqual(await panel.sidesOf('edited'), ['a\nb\n', 'a\nc\nd\n']);

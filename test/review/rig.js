@@ -77,13 +77,22 @@ export async function sessionIn(folder) {
     },
     async call(tool, input, perform, agent_id) {
       const call_id = randomUUID();
-      await files.beforeCall({ subject: { tool, input, agent_id }, caller: agent_id ? 'background' : 'main', callId: call_id });
+      await files.beforeCall({
+        subject: { tool, input, agent_id },
+        caller: agent_id ? 'background' : 'main',
+        callId: call_id,
+      });
       await perform();
       const step = { type: 'tool_result', call_id, tool, output: '', status: 'ok', ran: true };
       record(agent_id ? { type: 'agent_step', agent_id, name: 'Agent', offset: 0, step } : step);
     },
     run: (command, agent) =>
-      session.call('run_shell_command', { command }, () => execFileSync('bash', ['-ec', command], { cwd: folder }), agent),
+      session.call(
+        'run_shell_command',
+        { command },
+        () => execFileSync('bash', ['-ec', command], { cwd: folder }),
+        agent,
+      ),
     write: (name, text, agent) =>
       session.call('write_file', { file_path: join(folder, name) }, () => writeFile(join(folder, name), text), agent),
     /** A whole turn of commands and of functions. */

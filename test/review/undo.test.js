@@ -20,8 +20,20 @@ async function undoesAndRedoes(work, ...steps) {
 }
 
 test('undo and redo are exact in bytes, modes, links and folders', async () => {
-  const files = { run: '#!', key: 'k', 'private/note': 'n', file: 'f', 'tree/a/b': 'b', empty: '', locked: 'l', plain: 'p' };
-  const work = folderWith(files, 'chmod 755 run; chmod 600 key; chmod 700 private; chmod 444 locked; ln -s key link; mkdir bare');
+  const files = {
+    run: '#!',
+    key: 'k',
+    'private/note': 'n',
+    file: 'f',
+    'tree/a/b': 'b',
+    empty: '',
+    locked: 'l',
+    plain: 'p',
+  };
+  const work = folderWith(
+    files,
+    'chmod 755 run; chmod 600 key; chmod 700 private; chmod 444 locked; ln -s key link; mkdir bare',
+  );
   work.sh("printf '\\0\\377' > binary; git init -q; git add -A; git commit -qm All");
   await clearOfTheLast();
   await undoesAndRedoes(
@@ -34,10 +46,20 @@ test('undo and redo are exact in bytes, modes, links and folders', async () => {
 test('files that git converts or was told not to look at come back as they were on disk', async () => {
   const attributes = '*.txt text=auto\nshout filter=upper\n';
   const work = folderWith(
-    { '.gitattributes': attributes, 'dos.txt': 'a\r\nb\r\n', shout: 'quiet', assumed: '1', skipped: '1', forced: '1', '.gitignore': 'forced' },
+    {
+      '.gitattributes': attributes,
+      'dos.txt': 'a\r\nb\r\n',
+      shout: 'quiet',
+      assumed: '1',
+      skipped: '1',
+      forced: '1',
+      '.gitignore': 'forced',
+    },
     "git init -q; git config filter.upper.clean 'tr a-z A-Z'; touch -t 202001010000 *; git add -Af; git commit -qm All",
   );
-  work.sh('git update-index --assume-unchanged assumed; git update-index --skip-worktree skipped; echo 2 | tee assumed skipped');
+  work.sh(
+    'git update-index --assume-unchanged assumed; git update-index --skip-worktree skipped; echo 2 | tee assumed skipped',
+  );
   await undoesAndRedoes(work, 'echo new | tee dos.txt shout assumed skipped forced');
 });
 
@@ -46,7 +68,9 @@ test('a sparse checkout and a merge in conflict are no obstacle', async () => {
   sparse.sh('git sparse-checkout set --cone --sparse-index in');
   await undoesAndRedoes(sparse, 'echo 2 | tee in/a c');
   const merging = folderWith({ a: '1' });
-  merging.sh('git switch -qc side; echo 2 > a; git commit -qam 2; git switch -q main; echo 3 > a; git commit -qam 3; git merge side || :');
+  merging.sh(
+    'git switch -qc side; echo 2 > a; git commit -qam 2; git switch -q main; echo 3 > a; git commit -qam 3; git merge side || :',
+  );
   await undoesAndRedoes(merging, 'echo 4 > a');
 });
 
@@ -75,20 +99,30 @@ test('any commands are undone and redone exactly', async () => {
   const path = fc.constantFrom('a', 'b', 'a/c', 'a/c/d', 'b/e');
   const command = fc.oneof(
     fc.tuple(path, fc.nat(2)).map(([name, text]) => `mkdir -p $(dirname ${name}); echo ${text} >> ${name}`),
-    fc.tuple(path, fc.constantFrom(600, 644, 755, 664)).map(([name, mode]) => `[ -f ${name} ] && chmod ${mode} ${name}`),
+    fc
+      .tuple(path, fc.constantFrom(600, 644, 755, 664))
+      .map(([name, mode]) => `[ -f ${name} ] && chmod ${mode} ${name}`),
     fc.tuple(path, path).map(([from, to]) => `mv ${from} ${to}`),
     path.map((name) => `rm -rf ${name}`),
     path.map((name) => `ln -s ../nowhere ${name}`),
   );
   // Folders with nothing in them are in no snapshot.
-  const script = fc.array(command, { minLength: 2, maxLength: 5 }).map((all) => `set +e; exec 2>&-; ${all.join('; ')}; find . -name .git -prune -o -type d -print | sort -r | xargs rmdir; echo $RANDOM >> log`);
+  const script = fc
+    .array(command, { minLength: 2, maxLength: 5 })
+    .map(
+      (all) =>
+        `set +e; exec 2>&-; ${all.join('; ')}; find . -name .git -prune -o -type d -print | sort -r | xargs rmdir; echo $RANDOM >> log`,
+    );
   const property = fc.asyncProperty(script, script, fc.boolean(), async (earlier, turn, isCommitted) => {
     const work = folderWith({ a: '0' }, earlier);
     if (isCommitted) work.sh('git init -q; git add -A; git commit -qm All');
     await clearOfTheLast();
     await undoesAndRedoes(work, turn);
   });
-  await fc.assert(property, { seed: Number(process.env.CHAOS_SEED ?? 1), numRuns: Number(process.env.CHAOS_TURNS ?? 8) });
+  await fc.assert(property, {
+    seed: Number(process.env.CHAOS_SEED ?? 1),
+    numRuns: Number(process.env.CHAOS_TURNS ?? 8),
+  });
 });
 
 test('a file that changed since refuses the whole undo, and what a forced one replaces, redo brings back', async () => {
@@ -97,7 +131,10 @@ test('a file that changed since refuses the whole undo, and what a forced one re
   await session.turn('echo 2 | tee a b');
   work.sh('echo mine | tee b other');
   const before = contentsOf(work.path);
-  assert.deepEqual((await session.undo({ dry_run: true })).conflicts.map(({ path }) => path), ['b']);
+  assert.deepEqual(
+    (await session.undo({ dry_run: true })).conflicts.map(({ path }) => path),
+    ['b'],
+  );
   await assert.rejects(session.undo(), { code: 'changed_since', message: /b: It has changed since/ });
   assert.deepEqual([contentsOf(work.path), new UndoNotes(session.bridge).list()], [before, []]);
   await session.undo({ force: true });
@@ -122,7 +159,8 @@ test('bare undos walk back through the turns that changed files, and redos forwa
   const session = await sessionIn(work.path);
   for (const step of ['echo 1 > a', 'true', 'echo 2 > a', 'true']) await session.turn(step);
   const seen = [];
-  for (const action of ['undo', 'undo', 'redo', 'redo']) seen.push([(await session[action]()).turn, work.read('a')].join(' '));
+  for (const action of ['undo', 'undo', 'redo', 'redo'])
+    seen.push([(await session[action]()).turn, work.read('a')].join(' '));
   assert.deepEqual(seen, ['3 1\n', '1 0\n', '1 1\n', '3 2\n']);
   await assert.rejects(session.redo(), { code: 'no_changes' });
   session.begin();
@@ -153,7 +191,10 @@ test("a second session's work in the same folder, and the user's, is no part of 
 test("the user's edit of a file that the turn edits too is not lost", async () => {
   const work = folderWith({ early: '1', late: '1' });
   const session = await sessionIn(work.path);
-  const byHand = (command) => () => clearOfTheLast().then(() => work.sh(command)).then(clearOfTheLast);
+  const byHand = (command) => () =>
+    clearOfTheLast()
+      .then(() => work.sh(command))
+      .then(clearOfTheLast);
   await session.turn('true', byHand('echo mine > early'), () => session.write('early', '2'));
   await session.undo();
   assert.equal(work.read('early'), 'mine\n');
@@ -188,7 +229,14 @@ test('a turn outlasts a restart of the daemon, and a call that ran unseen leaves
   const session = await sessionIn(work.path);
   const unseen = () => {
     work.sh('echo 1 >> unseen');
-    session.record({ type: 'tool_result', call_id: 'unseen', tool: 'run_shell_command', output: '', status: 'ok', ran: true });
+    session.record({
+      type: 'tool_result',
+      call_id: 'unseen',
+      tool: 'run_shell_command',
+      output: '',
+      status: 'ok',
+      ran: true,
+    });
   };
   await session.turn('echo 1 > a', session.restart, unseen, 'echo 1 > b');
   assert.deepEqual(named(await session.undo()), ['modified a', 'deleted b', 'deleted unseen']);

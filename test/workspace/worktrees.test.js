@@ -45,7 +45,10 @@ test("a worktree lies in qwen's place, within a host's root, and shows in no sta
     workspace: join(path, 'web'),
   });
   const others = await Promise.all([create('fix/a'), create('fix/a-2', { folder: path })]);
-  assert.deepEqual(others.map(({ branch }) => branch), ['fix/a', 'fix/a-2']);
+  assert.deepEqual(
+    others.map(({ branch }) => branch),
+    ['fix/a', 'fix/a-2'],
+  );
   assert.equal(new Set([path, ...others.map((other) => other.path)]).size, 3);
   assert.ok(others.every((other) => join(other.path, '..') === join(path, '..')));
   assert.equal(await git(shop, 'status', '--porcelain'), '');
@@ -79,7 +82,10 @@ test("it gets qwen's files and the ignored ones that are named, and these are no
   symlinkSync('../shared', join(shop, '.env.shared'));
   const { path } = await create('fix');
   const names = [...Object.keys(ignored), 'QWEN.md', 'draft.txt'];
-  assert.deepEqual(names.filter((name) => !existsSync(join(path, name))), ['big.log', 'draft.txt']);
+  assert.deepEqual(
+    names.filter((name) => !existsSync(join(path, name))),
+    ['big.log', 'draft.txt'],
+  );
   assert.equal(readlinkSync(join(path, '.env.shared')), join(shop, '../shared'));
   assert.equal(await git(path, 'status', '--porcelain'), '');
   assert.equal(await git(shop, 'status', '--porcelain'), '?? QWEN.md\n?? draft.txt');
@@ -90,7 +96,10 @@ test("it gets qwen's files and the ignored ones that are named, and these are no
   writeFile(join(shop, '.qwen/settings.json'), denying('Bash'));
   writeFile(join(shop, 'QWEN.md'), 'Be kind.');
   await refreshSettings(path);
-  assert.deepEqual(['.qwen/settings.json', 'QWEN.md'].map((name) => readFile(join(path, name))), [denying('Bash'), 'Mine.']);
+  assert.deepEqual(
+    ['.qwen/settings.json', 'QWEN.md'].map((name) => readFile(join(path, name))),
+    [denying('Bash'), 'Mine.'],
+  );
   assert.deepEqual(await losses(path), ['.env (ignored)', 'QWEN.md (ignored)', 'certs/ (ignored)']);
 });
 

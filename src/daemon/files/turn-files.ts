@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../base/failure.ts';
 import { destinationOf, isWithin } from '../../base/paths.ts';
+import { pollFor } from '../../base/timing.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { GateRequest } from '../../core/consent/decisions.ts';
 import type { JournalEvent } from '../../core/events.ts';
@@ -22,10 +23,11 @@ const SNAPSHOT_WITHIN_MS = 20_000;
 const HOPELESS_MS = 10_000;
 /** After a longer absence of the daemon, anybody may have changed the files of a call that was running. */
 const BRIEF_ABSENCE_MS = 60_000;
+const RECORDED_WITHIN_MS = 3000;
 const TRIM_EVERY_BYTES = 16 * 2 ** 20;
 
 const TOO_SLOW = `Its snapshot took over ${SNAPSHOT_WITHIN_MS / 1000} s, and the call did not wait longer.`;
-const UNANNOUNCED = "A call ran while omni-qwen's daemon was away.";
+const UNANNOUNCED = "A call ran unannounced, as when omni-qwen's daemon was away.";
 
 interface Parts {
   ledger: Ledger;
@@ -73,9 +75,12 @@ export class TurnFiles {
     };
     const isMemory =
       call.file && !isWithin(call.file, call.folder) && isWithin(call.file, qwenHome(call.folder, process.env));
+    if (isMemory) return this.calls.add({ ...call, to: 0 });
+    // A turn that qwen begins by itself is known only from its recording, which a hook can outrun.
+    const isNextTurns =
+      !state.turn && !agent_id && (await pollFor(() => state.turn, { timeoutMs: RECORDED_WITHIN_MS }));
     // The others are qwen's own memory agent, and a qwen that a command has started.
-    const isTurns = caller === 'background' ? agent_id : state.turn;
-    if (isMemory || !isTurns) return this.calls.add({ ...call, to: 0, lingers: false });
+    if (!(isNextTurns || (caller === 'background' ? agent_id : state.turn))) return;
     const prepared = this.begin(call);
     const { stretch } = this;
     const isLate = await Promise.race([prepared, sleep(SNAPSHOT_WITHIN_MS, true, { ref: false })]);

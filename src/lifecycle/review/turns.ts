@@ -19,7 +19,8 @@ const FILES_IN_SUMMARY = 20;
 
 export const recordsOf = (bridge: Bridge, env: Env) => new Records(new Store(bridge.snapshots, env));
 
-export const haveAgentsAtWork = ({ agents, end }: SessionState) => !end && agents.known.some(({ isRunning }) => isRunning);
+export const haveAgentsAtWork = ({ agents, end }: SessionState) =>
+  !end && agents.known.some(({ isRunning }) => isRunning);
 
 /** A stretch lasts as long as its turn, or between turns as long as background agents work. */
 export function isStretchOver(stretch: Stretch, state: SessionState): boolean {

@@ -107,7 +107,10 @@ function recordLaunch(bridge: Bridge, settled: Launch, socketDir: string, tools:
 function startQwen(
   bridge: Bridge,
   { session, request, policy, qwen, chat, compatibility, args, budget }: Launch,
-  planned: Pick<QwenLaunch, 'socketDir' | 'link' | 'tools' | 'speedups' | 'modelMaySteer' | 'worktreeProgram' | 'first'>,
+  planned: Pick<
+    QwenLaunch,
+    'socketDir' | 'link' | 'tools' | 'speedups' | 'modelMaySteer' | 'worktreeProgram' | 'first'
+  >,
   { env }: Caller,
 ): Promise<void> {
   const { socketDir } = planned;

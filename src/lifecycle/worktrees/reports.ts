@@ -41,6 +41,11 @@ export function lastLines(log: string, count: number): string {
   const bytes = Buffer.alloc(TAIL_BYTES);
   const size = readSync(file, bytes, 0, TAIL_BYTES, Math.max(0, fstatSync(file).size - TAIL_BYTES));
   closeSync(file);
-  const lines = stripVTControlCharacters(bytes.toString('utf8', 0, size)).trimEnd().split(/\r*\n/);
-  return lines.slice(-count).map((line) => line.split('\r').at(-1)).join('\n');
+  const lines = stripVTControlCharacters(bytes.toString('utf8', 0, size))
+    .trimEnd()
+    .split(/\r*\n/);
+  return lines
+    .slice(-count)
+    .map((line) => line.split('\r').at(-1))
+    .join('\n');
 }

@@ -57,9 +57,7 @@ async function create(
     );
   if (message) taskFor('', message);
   const folder = session.folder();
-  const made = worktree
-    ? await createWorktree({ folder, name: worktree }, env)
-    : undefined;
+  const made = worktree ? await createWorktree({ folder, name: worktree }, env) : undefined;
   const workspace = made?.workspace ?? folder;
   const { id, title } = await registerUnderFreeTitle(session, wanted ?? excerpt(message ?? 'Child', 60));
   ledger.record([

@@ -69,7 +69,8 @@ export async function addWorktree(placed: Placed, env: Env): Promise<void> {
     if ((other.path === path || other.branch === branch) && !existsSync(other.path))
       await git.text(['worktree', 'remove', '--', other.path]);
   const user = [main, ...others].find((one) => one?.branch === branch && existsSync(one.path));
-  if (user) throw new Failure('usage', `The branch ${branch} is checked out in ${user.path}.`, 'Start the session there.');
+  if (user)
+    throw new Failure('usage', `The branch ${branch} is checked out in ${user.path}.`, 'Start the session there.');
 
   await keepOutOfStatus(Git.inert(main?.path ?? folder, env));
   try {

@@ -58,7 +58,11 @@ async function includedIn(source: Git): Promise<string[]> {
   const input = named.flatMap((name) => (name.startsWith('.qwen/worktrees/') ? [] : `./${name}\0`)).join('');
   const plain = source.with({ variables: { GIT_LITERAL_PATHSPECS: '0' } });
   const { stdout } = await plain.attempt(['check-ignore', '-z', '--stdin'], input);
-  return stdout.toString().split('\0').slice(0, -1).map((name) => name.replace(/^\.\//, ''));
+  return stdout
+    .toString()
+    .split('\0')
+    .slice(0, -1)
+    .map((name) => name.replace(/^\.\//, ''));
 }
 
 /** Keeps copies that git does not ignore out of the worktree's commits. Only a setting can do that for one worktree. */
@@ -106,7 +110,10 @@ export async function furnish({ path, from, repository, base }: Furnishing, env:
   const variables = prefix ? [`${prefix}.env`, `${prefix}.qwen/.env`] : [];
   const untracked = await source.records(['ls-files', '-z', '--others', '--', ...here(QWENS_FILES), ...variables]);
   const differing = here(RULE_FILES).filter((name) => digestOf(join(top, name)) !== digestOf(join(path, name)));
-  const copies = [...(await copyAll(differing, top, path, { replaces: true })), ...(await copyAll(untracked, top, path))];
+  const copies = [
+    ...(await copyAll(differing, top, path, { replaces: true })),
+    ...(await copyAll(untracked, top, path)),
+  ];
   const tracked = copies.length > 0 ? await git.records(['ls-files', '-z', '--', ...copies]) : [];
   if (tracked.length > 0) await git.text(['update-index', '--skip-worktree', '--', ...tracked]);
   await hideUntracked(git, gitDir, copies, env);

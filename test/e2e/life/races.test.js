@@ -126,7 +126,12 @@ test('a resume that finds the session deleted once it has the lock leaves no fol
     resumed = resumeSession({ id: session.id }, { args: [] }, { workspace: world.workspace, env: world.env });
     resumed.catch(() => {});
     deleted = session.web.call('DELETE', '');
-    await until(() => session.web.snapshot().then(() => false, () => true));
+    await until(() =>
+      session.web.snapshot().then(
+        () => false,
+        () => true,
+      ),
+    );
     rmSync(session.bridge_dir, { recursive: true });
   });
   await assert.rejects(resumed, { code: 'no_session' });

@@ -49,18 +49,18 @@ test('a turn is shown, undone and redone, and the model is told once', async () 
   assert.equal(readFile(at('new.txt')), 'mine\n');
 });
 
-test("a background agent's work after the turn belongs to that turn", async () => {
+test("a background agent's work belongs to the turn that began it, and what qwen makes of its report to the next", async () => {
   const held = gate();
-  const task = world.model.script({ say: [() => held, 'Writing.'], ...write('by-agent.txt', 'x\n') });
+  const sequel = world.model.script(calls(shell('touch by-qwen.txt')), { say: 'All is taken in.' });
+  const task = world.model.script({ say: [() => held, 'Writing.'], ...write('by-agent.txt', 'x\n') }, { say: sequel });
   await run(calls(tool('agent', { description: 'Write', prompt: task, run_in_background: true })));
   const turn = session.journal('turn_start').length;
   held.open();
-  await until(() => session.journal('agent_end').length > 0 && session.journal('turn_end').length > turn);
-  const { files } = await world.json(['diff', '--turn', `${turn}`]);
-  assert.deepEqual(
-    files.map(({ path }) => path),
-    ['by-agent.txt'],
+  await until(
+    () => session.journal('assistant_message').at(-1).text === 'All is taken in.' && session.peek().status === 'idle',
   );
+  const pathsIn = async (number) => (await world.json(['diff', '--turn', `${number}`])).files.map(({ path }) => path);
+  assert.deepEqual([await pathsIn(turn), await pathsIn(turn + 1)], [['by-agent.txt'], ['by-qwen.txt']]);
 });
 
 test('an undo of a stopped session that is killed halfway is finished by the next', async () => {

@@ -85,6 +85,13 @@ test('a phone pairs through the proxy, is told, approves, starts a session, and 
   await phone.setOffline(false);
   await page.getByText('You said: while the phone slept').waitFor();
 
+  await openTab(page, 'Files');
+  await page.locator('.panel').getByRole('link', { name: 'approved' }).tap();
+  await button(page, 'Edit').tap();
+  await page.getByLabel('Text of approved').fill('From the phone.\n');
+  await button(page, 'Save').tap();
+  await until(() => readFile(join(session.workspace, 'approved')) === 'From the phone.\n');
+
   await page.getByLabel('All sessions').tap();
   await page.getByRole('link', { name: 'New session' }).tap();
   await button(page, 'Start').tap();

@@ -49,8 +49,6 @@ export function CommentBox({ id, comment, isAstray }: { id: string; comment: Com
   }
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== 'Escape' && !(event.key === 'Enter' && (event.ctrlKey || event.metaKey))) return;
-    // Ctrl+Enter would also approve a card.
-    event.stopPropagation();
     event.preventDefault();
     leave({});
   }

@@ -124,16 +124,24 @@ test('what a background agent does after the turn is a part of it, and what the 
 
 test('what is past a limit is named, and undo leaves it', async (context) => {
   withLimits(context, { fileBytes: 100, copiedFiles: 20, copiedBytes: 1000 });
-  const work = folderWith({ grows: 'small', 'pkg/a/kept': '1' });
+  const work = folderWith({ grows: 'small', 'pkg/a/kept': '1', stored: 'x'.repeat(200) });
   work.sh('seq 200 > shrinks; seq 200 > rests');
   const session = await sessionIn(work.path);
   const many = 'mkdir pkg/a/modules; for n in $(seq 30); do echo $n > pkg/a/modules/$n; done';
-  await session.turn(`seq 200 | tee grows big; echo 1 > shrinks; ${many}; echo 2 | tee pkg/a/kept pkg/a/new`);
+  await session.turn(
+    `rm stored; seq 200 | tee grows big; echo 1 > shrinks; ${many}; echo 2 | tee pkg/a/kept pkg/a/new`,
+  );
   const diff = await session.diff(1);
   assert.deepEqual(named(diff), ['modified pkg/a/kept', 'added pkg/a/new']);
-  assert.deepEqual(reasons(diff), ['crowded pkg/a/modules/', 'large big', 'large grows', 'large shrinks']);
+  assert.deepEqual(reasons(diff), [
+    'crowded pkg/a/modules/',
+    'large big',
+    'large grows',
+    'large shrinks',
+    'large stored',
+  ]);
   const { changed_files, changed_files_complete } = await changedFiles(session.bridge, [2], caller);
-  assert.deepEqual([changed_files.length, changed_files_complete], [5, false]);
+  assert.deepEqual([changed_files.length, changed_files_complete], [6, false]);
   await session.undo();
   assert.deepEqual(
     [work.read('shrinks'), work.read('pkg/a/modules/30'), work.read('pkg/a/kept')],

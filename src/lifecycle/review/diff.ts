@@ -6,7 +6,7 @@ import { required, type Bridge } from '../../bridge/bridge.ts';
 import { loadState } from '../../bridge/ledger.ts';
 import { folderInUse } from '../../qwen/worktrees.ts';
 import type { Changes, FilePatch, FileVersion } from '../../wire/review.ts';
-import { followedBy, withoutLost, type Difference } from '../../workspace/snapshots/compare.ts';
+import { followedBy, withStoredContent, type Difference } from '../../workspace/snapshots/compare.ts';
 import { Diff, leftOutOf, patchBetween } from '../../workspace/snapshots/diff.ts';
 import { baseOf, workSinceBase } from '../../workspace/turns/base.ts';
 import { packOf, wereRemoved, type Records } from '../../workspace/turns/records.ts';
@@ -29,7 +29,7 @@ async function sumOfTurns(records: Records, folder: string): Promise<Found> {
   const omissions = turns.flatMap((turn) => turn.omissions).filter(({ reason }) => reason !== 'other');
   const unique = [...new Map(omissions.map((one) => [one.path, one])).values()];
   return {
-    ...(await withoutLost(records.store, { changes, omissions: unique })),
+    ...(await withStoredContent(records.store, { changes, omissions: unique })),
     folder: turns.at(-1)?.folder ?? folder,
   };
 }

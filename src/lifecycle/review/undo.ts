@@ -8,7 +8,7 @@ import type { Restoring } from '../../wire/review.ts';
 import type { Records } from '../../workspace/turns/records.ts';
 import { restoreTurn, turnToRestore, type Direction, type UndoOptions } from '../../workspace/turns/undo.ts';
 import type { Caller } from '../caller.ts';
-import { recordOf, settledRecords } from './turns.ts';
+import { haveAgentsAtWork, recordOf, settledRecords } from './turns.ts';
 
 const FILES_NAMED = 50;
 
@@ -29,7 +29,8 @@ function noteOn(direction: Direction, prompt: string, { turn, files }: Restoring
 /** A stretch that a dead daemon left open would take the undo for its turn's own work. */
 function requireRest(bridge: Bridge, records: Records): void {
   const isAlive = bridge.daemon.isAlive();
-  if (!existsSync(records.stretch.path) && !(isAlive && loadState(bridge).state.turn)) return;
+  const { state } = loadState(bridge);
+  if (!existsSync(records.stretch.path) && !(isAlive && (state.turn ?? haveAgentsAtWork(state)))) return;
   throw isAlive
     ? new Failure('busy', 'qwen is at work on the files.', 'Wait for it, or stop its turn first.')
     : new Failure('busy', "The session's last turn is not recorded yet.", 'Run `omni-qwen sync`, and try again.');

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { FileVersion } from '../../wire/review.ts';
 import { gitModeOf, isSameVersion, lookAt } from './disk.ts';
-import { foldersOf, Reason } from './limits.ts';
+import { foldersOf, LIMITS, Reason } from './limits.ts';
 import type { Store } from './store.ts';
 import type { Snapshot, Unseen } from './take.ts';
 
@@ -115,11 +115,15 @@ export function followedBy(earlier: PathChange[], later: PathChange[]): PathChan
 export const idsIn = (changes: PathChange[]) =>
   changes.flatMap(({ before, after }) => [before, after].flatMap((version) => version?.id ?? []));
 
-/** Sets aside the changes whose content is no longer to be had. */
-export async function withoutLost(store: Store, { changes, omissions }: Difference): Promise<Difference> {
+/** Sets aside the changes of which a version is gone, or was borrowed and is too large to copy. */
+export async function withStoredContent(store: Store, { changes, omissions }: Difference): Promise<Difference> {
   if (changes.length === 0) return { changes, omissions };
   const sizes = await store.sizesOf(idsIn(changes));
-  const isWhole = (change: PathChange) => idsIn([change]).every((id) => sizes.has(id));
-  const lost = changes.filter((change) => !isWhole(change)).map(({ path }) => ({ path, reason: 'lost' as const }));
-  return { changes: changes.filter(isWhole), omissions: [...omissions, ...lost] };
+  const sorted: Difference = { changes: [], omissions: [...omissions] };
+  for (const change of changes) {
+    const largest = Math.max(...idsIn([change]).map((id) => sizes.get(id) ?? Infinity));
+    if (largest <= LIMITS.fileBytes) sorted.changes.push(change);
+    else sorted.omissions.push({ path: change.path, reason: largest === Infinity ? 'lost' : 'large' });
+  }
+  return sorted;
 }

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Git } from '../git.ts';
-import { compareSnapshots, compareTrees, withoutLost, type Difference } from '../snapshots/compare.ts';
+import { compareSnapshots, compareTrees, withStoredContent, type Difference } from '../snapshots/compare.ts';
 import { gitModeOf } from '../snapshots/disk.ts';
 import { takeSnapshot, type Snapshot } from '../snapshots/take.ts';
 import { worktreeAt } from '../worktrees/describe.ts';
@@ -71,5 +71,5 @@ export async function workSinceBase(records: Records, folder: string): Promise<D
   const from = base?.snapshot ?? asCommitted(now, await Git.inert(folder, store.env).commitOf('HEAD'));
   if (from?.top !== now.top) return undefined;
   const work = await compareSnapshots(store, from, now);
-  return withoutLost(store, base ? await withoutTakenIn(records, base, work) : work);
+  return withStoredContent(store, base ? await withoutTakenIn(records, base, work) : work);
 }

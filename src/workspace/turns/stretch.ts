@@ -7,7 +7,7 @@ import {
   compareSnapshots,
   followedBy,
   idsIn,
-  withoutLost,
+  withStoredContent,
   type Difference,
   type PathChange,
 } from '../snapshots/compare.ts';
@@ -108,7 +108,7 @@ async function differenceIn(store: Store, stretch: Stretch, companyNow: () => Co
   const seen = before && (await compareSnapshots(store, before, await takeSnapshot(store, folder)));
   const company = companyNow();
   const all = await withEdits(store, stretch, seen ?? { changes: [], omissions: [] }, company);
-  return withoutLost(store, ownPartOf(all, company));
+  return withStoredContent(store, ownPartOf(all, company));
 }
 
 async function addTo(record: TurnRecord, store: Store, stretch: Stretch, company: () => Company): Promise<TurnRecord> {

@@ -1,5 +1,5 @@
 import { archiveSession } from '../../lifecycle/finish/archive.ts';
-import { requireLocal } from '../../lifecycle/naming.ts';
+import { requireLatest } from '../../lifecycle/naming.ts';
 import { archivedWords } from '../../wire/finish.ts';
 import { processCaller, type TimeoutOption } from '../caller.ts';
 import { note, printJson, type JsonOption } from '../output.ts';
@@ -9,7 +9,7 @@ export async function run(
   options: JsonOption & TimeoutOption & { force?: boolean },
 ): Promise<void> {
   const caller = processCaller(options);
-  const archived = await archiveSession(requireLocal(id, caller), { force: options.force }, caller);
+  const archived = await archiveSession(requireLatest(id, caller), { force: options.force }, caller);
   if (options.json) printJson(archived);
   else note(`${archivedWords(archived)} Resume it with: omni-qwen --resume ${archived.session_id}`);
 }

@@ -1,7 +1,7 @@
 import { shellQuote } from '../../base/text.ts';
 import { required } from '../../bridge/bridge.ts';
 import { mergeWork } from '../../lifecycle/finish/finish.ts';
-import { requireLocal } from '../../lifecycle/naming.ts';
+import { requireLatest } from '../../lifecycle/naming.ts';
 import { isOver, viewOf } from '../../lifecycle/view.ts';
 import { processCaller } from '../caller.ts';
 import { note, print, printJson, type JsonOption } from '../output.ts';
@@ -11,7 +11,7 @@ export async function run(
   { json, squash }: JsonOption & { squash?: boolean },
 ): Promise<void> {
   const caller = processCaller();
-  const bridge = requireLocal(name, caller);
+  const bridge = requireLatest(name, caller);
   const id = required(bridge.session).id.slice(0, 8);
   function conflictHint(request: string) {
     const resume = isOver(viewOf(bridge).status) ? `omni-qwen --detach --resume ${id} && ` : '';

@@ -2,11 +2,12 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../base/failure.ts';
 import { destinationOf, isWithin } from '../../base/paths.ts';
+import { pollFor } from '../../base/timing.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { GateRequest } from '../../core/consent/decisions.ts';
 import type { JournalEvent } from '../../core/events.ts';
 import { callsOfOthers, trimAllStores } from '../../lifecycle/review/neighbours.ts';
-import { recordsOf } from '../../lifecycle/review/turns.ts';
+import { haveAgentsAtWork, isStretchOver, recordsOf } from '../../lifecycle/review/turns.ts';
 import type { Dialect } from '../../qwen/dialects/dialect.ts';
 import { qwenHome } from '../../qwen/history/folders.ts';
 import { canWrite, reachOf } from '../../qwen/writing-calls.ts';
@@ -22,10 +23,11 @@ const SNAPSHOT_WITHIN_MS = 20_000;
 const HOPELESS_MS = 10_000;
 /** After a longer absence of the daemon, anybody may have changed the files of a call that was running. */
 const BRIEF_ABSENCE_MS = 60_000;
+const RECORDED_WITHIN_MS = 3000;
 const TRIM_EVERY_BYTES = 16 * 2 ** 20;
 
 const TOO_SLOW = `Its snapshot took over ${SNAPSHOT_WITHIN_MS / 1000} s, and the call did not wait longer.`;
-const UNANNOUNCED = "A call ran while omni-qwen's daemon was away.";
+const UNANNOUNCED = "A call ran unannounced, as when omni-qwen's daemon was away.";
 
 interface Parts {
   ledger: Ledger;
@@ -73,18 +75,25 @@ export class TurnFiles {
     };
     const isMemory =
       call.file && !isWithin(call.file, call.folder) && isWithin(call.file, qwenHome(call.folder, process.env));
+    if (isMemory) return this.calls.add({ ...call, to: 0 });
+    // A turn that qwen begins by itself is known only from its recording, which a hook can outrun.
+    const isNextTurns =
+      !state.turn && !agent_id && (await pollFor(() => state.turn, { timeoutMs: RECORDED_WITHIN_MS }));
     // The others are qwen's own memory agent, and a qwen that a command has started.
-    const isTurns = caller === 'background' ? agent_id : state.turn;
-    if (isMemory || !isTurns) return this.calls.add({ ...call, to: 0, lingers: false });
+    if (!(isNextTurns || (caller === 'background' ? agent_id : state.turn))) return;
     const prepared = this.begin(call);
     const { stretch } = this;
     const isLate = await Promise.race([prepared, sleep(SNAPSHOT_WITHIN_MS, true, { ref: false })]);
     if (isLate && stretch) stretch.failure ??= TOO_SLOW;
   }
 
+  settled(): Promise<void> {
+    return this.work;
+  }
+
   /** Resolves once all is recorded, after qwen's end. */
   async finish(): Promise<void> {
-    await this.work;
+    await this.settled();
     await Promise.all([this.records.store.dropScratch(), trimAllStores(process.env)]).catch((error: unknown) =>
       this.parts.log.problem('trimming the snapshots', error),
     );
@@ -97,7 +106,7 @@ export class TurnFiles {
   private see(event: JournalEvent): void {
     if (this.calls.follow(event)) void this.inTurn('noting a call', () => this.calls.save());
     else this.noticeUnannounced(event);
-    if (['turn_start', 'turn_end', 'agent_end', 'session_end'].includes(event.type)) this.closeIfOver();
+    if (['turn_start', 'turn_end', 'agent_step', 'agent_end', 'session_end'].includes(event.type)) this.closeIfOver();
     if (['chat', 'recording_moved', 'turn_start', 'tool_result'].includes(event.type)) this.takeBase();
     if (event.type === 'turn_start' && !this.parts.hasHooks)
       void this.begin({ folder: this.folder(), words: '', from: Date.now(), lingers: true });
@@ -156,11 +165,9 @@ export class TurnFiles {
   }
 
   private closeIfOver(): void {
-    const { turn, agents, end } = this.parts.ledger.state;
-    if (!this.stretch || (turn?.id === this.stretch.turn.id && !end)) return;
-    const haveAgents = !end && agents.known.some(({ isRunning }) => isRunning);
-    if (this.stretch.isAfterTurn && haveAgents && !turn) return;
-    const lasting = haveAgents ? this.calls.open.filter(({ id }) => id !== undefined) : [];
+    const { state } = this.parts.ledger;
+    if (!this.stretch || !isStretchOver(this.stretch, state)) return;
+    const lasting = haveAgentsAtWork(state) ? this.calls.open.filter(({ id }) => id !== undefined) : [];
     this.close(lasting);
     for (const call of lasting) void this.begin(call);
   }

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { startBuiltIn } from '../../test/support/built-in.js';
 import { writeFile } from '../../test/support/files.js';
-import { repositoryIn } from '../../test/support/host.js';
+import { git, repositoryIn } from '../../test/support/host.js';
 import { append, calls } from '../../test/support/model.js';
 import { closeWorlds, newWorld } from './contenders.js';
 import { median, samples } from './report.js';
@@ -16,8 +15,10 @@ async function largeRepositoryIn(folder) {
     const inner = Math.floor(number / FILES_IN_A_FOLDER);
     writeFile(join(folder, `src/${inner % 50}/${inner}/${number}.js`), `export const value = ${number};\n`.repeat(20));
   }
+  await git(folder, 'init');
+  await git(folder, 'config', 'gc.auto', '0');
   await repositoryIn(folder, { '.gitignore': '/home\n/tmp\n' });
-  await execa('git', ['gc', '--quiet'], { cwd: folder });
+  await git(folder, 'gc', '--quiet');
 }
 
 /** For each of a new session's first turns: until the model is asked, and from then until its command has run. */

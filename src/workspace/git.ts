@@ -10,6 +10,7 @@ const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const OF_ANOTHER_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
 const INERT_VARIABLES = {
+  GIT_LITERAL_PATHSPECS: '1',
   GIT_OPTIONAL_LOCKS: '0',
   // A partial clone would fetch what it lacks, through programs that its configuration names.
   GIT_NO_LAZY_FETCH: '1',
@@ -34,7 +35,7 @@ export interface GitOutcome {
   words: string;
 }
 
-/** Runs git in one folder, in English and with no terminal. Paths are taken as they are, never as patterns. */
+/** Runs git in one folder, in English and with no terminal. */
 export class Git {
   private constructor(
     readonly folder: string,
@@ -48,7 +49,10 @@ export class Git {
     return new Git(folder, Object.fromEntries(own), options);
   }
 
-  /** Runs no hook or monitor, and fetches nothing. `status` and `diff` still run the filters of the user's repository. */
+  /**
+   * Runs no hook or monitor, fetches nothing, and takes no path for a pattern. `status` and `diff` still run the
+   * filters of the user's repository.
+   */
   static inert(folder: string, env: Env, options: GitOptions = {}): Git {
     return Git.asUser(folder, env, { settings: INERT_SETTINGS, variables: INERT_VARIABLES }).with(options);
   }
@@ -67,7 +71,7 @@ export class Git {
     const { settings = [], variables, timeoutMs = TIMEOUT_MS, isDetached } = this.options;
     const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.folder,
-      env: { ...this.env, LANGUAGE: 'en', GIT_LITERAL_PATHSPECS: '1', GIT_TERMINAL_PROMPT: '0', ...variables },
+      env: { ...this.env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...variables },
       extendEnv: false,
       input,
       encoding: 'buffer',

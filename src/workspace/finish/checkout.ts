@@ -63,10 +63,9 @@ export class Checkout {
     return path && own && common ? new Checkout(path, own, common, env) : undefined;
   }
 
-  /** For changes. Hooks inherit git's variables, and a pattern such as `*.js` must stay one for them. */
+  /** For changes. */
   asUser(options: GitOptions = {}): Git {
-    const variables = { GIT_LITERAL_PATHSPECS: undefined };
-    return Git.asUser(this.path, this.env, { timeoutMs: HOOKS_TIMEOUT_MS, variables }).with(options);
+    return Git.asUser(this.path, this.env, { timeoutMs: HOOKS_TIMEOUT_MS }).with(options);
   }
 
   async branch(): Promise<string | null> {

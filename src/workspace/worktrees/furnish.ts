@@ -88,7 +88,7 @@ async function fillSubmodules(source: string, path: string, env: Env): Promise<v
     const [from, to] = [join(source, name), join(path, name)];
     if (!isWithin(from, source) || !existsSync(join(from, '.git'))) continue;
     const local = git.with({ settings: ['protocol.file.allow=always', `${key}.url=${from}`] });
-    if ((await local.find(['submodule', 'update', '--checkout', '--', name])) === undefined) continue;
+    if ((await local.find(['submodule', 'update', '--checkout', '--', `:(literal)${name}`])) === undefined) continue;
     if (!existsSync(join(to, '.git'))) continue;
     const origin = await Git.inert(from, env).find(['config', 'remote.origin.url']);
     if (origin) await Git.inert(to, env).text(['config', 'remote.origin.url', origin]);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startBuiltIn } from '../../test/support/built-in.js';
 import { writeFile } from '../../test/support/files.js';
 import { git, repositoryIn } from '../../test/support/host.js';
@@ -8,7 +9,9 @@ import { median, samples } from './report.js';
 
 const FILES = 50_000;
 const FILES_IN_A_FOLDER = 20;
-const TURNS = 3;
+const TURNS = 2;
+/** After a turn, qwen makes model calls of its own and the daemon takes a snapshot. Neither belongs to the next. */
+const SETTLE_MS = 2000;
 
 async function largeRepositoryIn(folder) {
   for (let number = 0; number < FILES; number++) {
@@ -28,7 +31,7 @@ async function turnTimes(world, cwd) {
     const word = world.model.script(calls(append('src/0/0/0.js')));
     const sentAt = performance.now();
     await session.ask(word);
-    await world.cli(['diff', session.id, '--turn', 'last']);
+    await sleep(SETTLE_MS);
     const [first, second] = world.model.asked(word).map(({ at }) => at);
     return { request: first - sentAt, tool: second - first };
   });

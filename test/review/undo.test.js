@@ -84,6 +84,16 @@ test('an edit of an ignored file is undone, and so is a turn whose repository is
   assert.equal(work.read('.gitignore'), '.env');
 });
 
+test('new files beside ignored ones are found, also in an ignored folder that has tracked files', async () => {
+  const work = folderWith({ '.gitignore': 'build/\n*.o', 'build/deep/kept': '1' });
+  work.sh('git add -f build; git commit -qm Kept; mkdir build/deep/cache; touch build/deep/cache/a');
+  const session = await sessionIn(work.path);
+  await session.turn('echo 2 > build/deep/kept', 'mkdir new; touch new/a.c new/a.o');
+  await session.turn('seq 150 | xargs touch; touch new/b.c');
+  assert.deepEqual(named(await session.diff(1)), ['modified build/deep/kept', 'added new/a.c']);
+  assert.equal((await session.diff(2)).files.length, 151);
+});
+
 test('a file that was only ignored before the turn is never taken for a new one', async () => {
   const work = folderWith({ '.gitignore': '.env\ndata/\nsecret', '.env': '1', 'data/a': '1', secret: 'only copy' });
   await clearOfTheLast();

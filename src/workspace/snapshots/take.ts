@@ -1,24 +1,21 @@
 import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, rmSync, type Stats } from 'node:fs';
+import { accessSync, constants, rmSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { expandHome, stateRoot, type Env } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import { JsonFile } from '../../base/files.ts';
 import { destinationOf, isWithin } from '../../base/paths.ts';
-import { Git } from '../git.ts';
+import type { Git } from '../git.ts';
 import { isStorable, lookAt, lookAtEach, modeOf } from './disk.ts';
 import { foldersOf, LIMITS, Reason, shedFolders, totalOf } from './limits.ts';
+import { listDifferences, listInner } from './list.ts';
 import { joined, seedIndex, Site, siteOf } from './seed.ts';
 import type { Store } from './store.ts';
 
-const LISTED_WITHIN_MS = 15_000;
 /** git compares a file's times in whole seconds, so it misses a `chmod` that follows a look this closely. */
 const RECENT_MS = 2000;
 const MAX_STAMPS = 1000;
-const WORKTREES = '**/.qwen/worktrees/';
-/** What a folder with no repository has had no reason to ignore. */
-const BY_PRODUCTS = ['node_modules/', '.venv/', '__pycache__/'];
 const USUAL_MODES = ['100644', '100755', '120000', '40755'];
 
 /** Something that is there and not in the tree. A file's stamp changes with it. */
@@ -120,18 +117,8 @@ class Taking {
   }
 
   private async list() {
-    const { top, prefix, repository } = this.site;
-    const git = this.git.with({ timeoutMs: LISTED_WITHIN_MS });
-    const own = repository && join(repository.common, 'info/exclude');
-    const excluded = [WORKTREES, ...(repository ? [] : BY_PRODUCTS)].map((pattern) => `--exclude=${pattern}`);
-    const others = ['ls-files', '-z', '--others', '--exclude-standard', ...excluded];
-    if (own && existsSync(own)) others.push(`--exclude-from=${own}`);
-    const here = ['--', prefix || '.'];
-    const [changed, untracked, ignored] = await Promise.all([
-      git.records(['diff-files', '-z', '--name-only', ...here]),
-      git.records([...others, ...here]),
-      git.records([...others, '--ignored', '--directory', ...here]),
-    ]);
+    const { top } = this.site;
+    const { changed, untracked, ignored } = await listDifferences(this.git, this.site);
     for (const [index, path] of ignored.entries()) {
       const isStamped = !path.endsWith('/') && index < MAX_STAMPS;
       this.unseen.set(path, { reason: 'ignored', stamp: isStamped ? stampOf(lookAt(join(top, path))) : undefined });
@@ -140,14 +127,12 @@ class Taking {
     return { changed, untracked: untracked.filter((path) => !`${top}/${path}`.startsWith(ours)) };
   }
 
-  /** git names a repository within the folder as a whole, and looks into it only once the index has one of its files. */
   private async withInnerFiles(paths: string[]): Promise<string[]> {
     const all = paths.filter((path) => !path.endsWith('/'));
     for (const inner of paths.filter((path) => path.endsWith('/'))) {
-      const git = Git.inert(join(this.site.top, inner), this.store.env, { timeoutMs: LISTED_WITHIN_MS });
-      const files = await git.find(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-      if (files === undefined) this.unseen.set(inner, { reason: 'unreadable' });
-      for (const path of files?.split('\0') ?? []) if (path && !path.endsWith('/')) all.push(inner + path);
+      const files = await listInner(join(this.site.top, inner), this.store.env);
+      if (!files) this.unseen.set(inner, { reason: 'unreadable' });
+      for (const path of files ?? []) all.push(inner + path);
     }
     return all;
   }

@@ -35,7 +35,13 @@ export const SessionRecord = z.object({
   archived: z.boolean().optional(),
   /** The worktree that archiving has given up. The next start makes it again if it is gone. */
   archived_worktree: z
-    .object({ path: z.string(), branch: z.string().nullable(), base: z.string().nullable(), repository: z.string() })
+    .object({
+      path: z.string(),
+      branch: z.string().nullable(),
+      base: z.string().nullable(),
+      repository: z.string(),
+      mark: z.string(),
+    })
     .optional(),
   /** Set for a session that another one began. A child of a person's session has the depth 1. */
   parent: z.object({ id: z.string(), depth: z.number() }).optional(),

@@ -116,7 +116,8 @@ export async function runDaemon(bridge: Bridge, { toolsListener, hasOwnEnv }: Gi
   const keeper = budget && new BudgetKeeper(ledger, budget, qwen, log);
   const tools = new ServedTools({ ledger, remote, folder, env: process.env }, gate, log);
   if (toolsListener !== undefined) tools.serve(toolsListener);
-  const files = new TurnFiles({ ledger, folder, dialect: qwen.dialect, hasHooks: !basic, log });
+  const folders = (): [string, string] => [folder(), state.movedTo ?? workspace];
+  const files = new TurnFiles({ ledger, folders, dialect: qwen.dialect, hasHooks: !basic, log });
   const undoNews = new UndoNews(ledger);
   const routes = {
     '/hook': hookRoute({

@@ -42,6 +42,8 @@ test("in a shared checkout only the session's files are committed, and not durin
   assert.equal(await git(main, 'status', '--short'), 'M  b.txt');
   writeFile(join(main, 'own.txt'), 'Mine now.\n');
   assert.equal((await refusal('commit', id)).code, 'no_changes');
+  await world.json(['undo', id, '--force']);
+  assert.deepEqual((await world.json(['commit', id])).files, [{ path: 'own.txt', status: 'deleted' }]);
   assert.equal((await refusal('merge', id)).code, 'no_worktree');
   assert.deepEqual(await world.json(['archive', id]), { session_id: id, worktree: null });
   assert.match((await world.cli(['ls'])).stdout, /archived/);
@@ -69,6 +71,10 @@ test('a worktree is pushed, squashed and archived, and a resume makes it again',
   assert.deepEqual(archived.worktree, { path: worktree, branch, removed: true, branch_deleted: true, used_by: [] });
   assert.ok(!existsSync(worktree));
   assert.equal((await refusal('commit', id)).code, 'bad_file');
+  await git(main, 'worktree', 'add', '-b', 'another', worktree);
+  for (const args of [['--detach', '--resume'], ['commit'], ['undo']])
+    assert.match((await refusal(...args, id)).message, /another task's now/);
+  await git(main, 'worktree', 'remove', worktree);
 
   const resumed = await world.start(['--resume', id]);
   assert.deepEqual([resumed.workspace, resumed.archived], [worktree, false]);

@@ -52,6 +52,13 @@ test("the session's work has its commits and edits from outside, and nothing tha
   fs.writeFileSync(join(path, 'by-hand'), 'x\n');
   const linesOf = async () => (await session.diff()).files.map(({ path, added }) => `${path} +${added}`);
   assert.deepEqual(await linesOf(), ['both +1', 'by-hand +1']);
+  await session.undo({ turn: 2 });
+  assert.deepEqual(
+    await linesOf(),
+    ['both +2', 'by-hand +1', 'theirs +1'],
+    'a merge that is undone reverts their work',
+  );
+  await session.redo();
   main.sh('git merge -q task');
   assert.deepEqual(await linesOf(), ['both +1', 'by-hand +1']);
   main.sh(`git worktree remove --force ${path}`);
@@ -120,6 +127,19 @@ test('what a background agent does after the turn is a part of it, and what the 
   await session.settled();
   assert.deepEqual(named(await session.undo()), ['deleted first', 'deleted second']);
   assert.equal(work.read('mine'), '2\n');
+});
+
+test('a command is recorded in the repository too once the model has entered a worktree, and not in other worktrees', async () => {
+  const work = folderWith({ notes: 'mine' });
+  work.sh('for name in own other; do git worktree add -q .qwen/worktrees/$name; done');
+  const session = await sessionIn(work.path, work.at('.qwen/worktrees/own'));
+  const other = await sessionIn(work.at('.qwen/worktrees/other'));
+  await session.turn('rm notes; touch .qwen/worktrees/own/new', () =>
+    session.call('run_shell_command', { command: 'make' }, () => other.turn('touch t""heirs')),
+  );
+  assert.deepEqual(named(await other.undo()), ['deleted theirs']);
+  assert.deepEqual(named(await session.undo()), [`added ${work.at('notes')}`, 'deleted new']);
+  assert.equal(work.read('notes'), 'mine');
 });
 
 test('what is past a limit is named, and undo leaves it', async (context) => {

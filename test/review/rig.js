@@ -48,7 +48,7 @@ export function contentsOf(path, below = '') {
 export const named = ({ files }) => files.map(({ status, path }) => `${status} ${path}`);
 export const reasons = ({ left_out }) => left_out.map(({ reason, path }) => `${reason} ${path}`).sort();
 
-export async function sessionIn(folder) {
+export async function sessionIn(folder, entered = folder) {
   const id = randomUUID().replaceAll('-', '');
   const bridge = Bridge.of(id, process.env);
   fs.mkdirSync(bridge.dir);
@@ -67,7 +67,13 @@ export async function sessionIn(folder) {
       ledger?.close();
       ledger = new Ledger(bridge);
       const log = { problem: () => {} };
-      files = new TurnFiles({ ledger, folder: () => folder, dialect: { hasCallIds: true }, hasHooks: true, log });
+      files = new TurnFiles({
+        ledger,
+        folders: () => [entered, folder],
+        dialect: { hasCallIds: true },
+        hasHooks: true,
+        log,
+      });
       await files.settled();
     },
     begin: (text = 'Do it') => record({ type: 'turn_start' }, { type: 'user_message', text, origin: 'script' }),

@@ -210,6 +210,14 @@ test("the user's edit of a file that the turn edits too is not lost", async () =
   assert.equal(work.read('early'), 'mine\n');
   await session.turn(() => session.write('late', '2'), byHand('echo mine >> late'));
   await assert.rejects(session.undo(), { code: 'changed_since' });
+  for (const [command, name, code] of [
+    ['echo 3 > early', 'early', 'changed_since'],
+    ['echo 3 > m""ade', 'made', 'changed_since'],
+    ['echo 4 > e""arly', 'early', 'no_changes'],
+  ]) {
+    await session.turn(command, byHand(`echo ${code} >> ${name}`));
+    await assert.rejects(session.undo(), { code }, 'and the turn before is not undone in its place');
+  }
 });
 
 test('a turn whose snapshot failed is not undone from an older one, and neither is the turn before it', async (context) => {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/failure.ts';
 import { destinationOf, isWithin } from '../../base/paths.ts';
 import { pollFor } from '../../base/timing.ts';
@@ -11,6 +12,7 @@ import { haveAgentsAtWork, isStretchOver, recordsOf } from '../../lifecycle/revi
 import type { Dialect } from '../../qwen/dialects/dialect.ts';
 import { qwenHome } from '../../qwen/history/folders.ts';
 import { canWrite, reachOf } from '../../qwen/writing-calls.ts';
+import { isPartOf } from '../../workspace/snapshots/list.ts';
 import { ensureBase } from '../../workspace/turns/base.ts';
 import type { Records, Stretch, TurnName, WritingCall } from '../../workspace/turns/records.ts';
 import { closeStretch, prepareFor } from '../../workspace/turns/stretch.ts';
@@ -31,7 +33,8 @@ const UNANNOUNCED = "A call ran unannounced, as when omni-qwen's daemon was away
 
 interface Parts {
   ledger: Ledger;
-  folder: () => string;
+  /** The one in use, and the one in which commands start. */
+  folders: () => [string, string];
   dialect: Dialect;
   /** Without hooks, a turn's snapshot is taken as it starts. */
   hasHooks: boolean;
@@ -56,7 +59,7 @@ export class TurnFiles {
     this.calls = new WritingCalls(this.records);
     this.stretch = this.records.stretch.read();
     const [from, to] = [this.stretch ? statSync(this.records.stretch.path).mtimeMs : Infinity, Date.now()];
-    if (to - from > BRIEF_ABSENCE_MS) this.absence.push({ folder: '/', words: '', from, to, lingers: false });
+    if (to - from > BRIEF_ABSENCE_MS) this.absence.push({ folders: ['/'], words: '', from, to, lingers: false });
     ledger.on('recorded', (events) => events.forEach((event) => this.see(event)));
     this.closeIfOver();
     this.takeBase();
@@ -66,15 +69,11 @@ export class TurnFiles {
   async beforeCall({ subject: { tool, input, agent_id }, caller, callId }: GateRequest): Promise<void> {
     const { state } = this.parts.ledger;
     if (!canWrite(tool)) return;
-    const surroundings = { workspace: this.folder(), env: process.env };
-    const call = {
-      ...reachOf(tool, input, surroundings),
-      id: callId,
-      folder: surroundings.workspace,
-      from: Date.now(),
-    };
+    const folders = this.folders();
+    const workspace = folders.at(-1)!;
+    const call = { ...reachOf(tool, input, { workspace, env: process.env }), id: callId, folders, from: Date.now() };
     const isMemory =
-      call.file && !isWithin(call.file, call.folder) && isWithin(call.file, qwenHome(call.folder, process.env));
+      call.file && !isWithin(call.file, workspace) && isWithin(call.file, qwenHome(workspace, process.env));
     if (isMemory) return this.calls.add({ ...call, to: 0 });
     // A turn that qwen begins by itself is known only from its recording, which a hook can outrun.
     const isNextTurns =
@@ -99,8 +98,9 @@ export class TurnFiles {
     );
   }
 
-  private folder(): string {
-    return destinationOf(this.parts.folder());
+  private folders(): Stretch['folders'] {
+    const [inUse = '', own] = this.parts.folders().map((folder) => destinationOf(folder));
+    return own && !isPartOf(own, inUse) ? [inUse, own] : [inUse];
   }
 
   private see(event: JournalEvent): void {
@@ -109,7 +109,7 @@ export class TurnFiles {
     if (['turn_start', 'turn_end', 'agent_step', 'agent_end', 'session_end'].includes(event.type)) this.closeIfOver();
     if (['chat', 'recording_moved', 'turn_start', 'tool_result'].includes(event.type)) this.takeBase();
     if (event.type === 'turn_start' && !this.parts.hasHooks)
-      void this.begin({ folder: this.folder(), words: '', from: Date.now(), lingers: true });
+      void this.begin({ folders: this.folders(), words: '', from: Date.now(), lingers: true });
   }
 
   /** With no policy, a hook that finds no daemon lets its call run. */
@@ -123,8 +123,8 @@ export class TurnFiles {
     const to = Date.parse(event.at);
     const isNews = hasHooks && dialect.hasCallIds && ledger.state.ready && !this.calls.has(step.call_id);
     if (!isNews || !step.ran || !tool || !canWrite(tool)) return;
-    const { before } = this.stretch ?? {};
-    const call = { folder: this.folder(), words: '', from: before?.at ?? Date.now(), to, lingers: false };
+    const before = this.stretch?.snapshots[0];
+    const call = { folders: this.folders(), words: '', from: before?.at ?? Date.now(), to, lingers: false };
     void this.begin(call);
     if (this.stretch && !(before && before.at < this.startedAt)) this.stretch.failure ??= UNANNOUNCED;
   }
@@ -133,14 +133,15 @@ export class TurnFiles {
     const turn = this.turnNow();
     if (!turn) return Promise.resolve();
     this.takeBase();
-    if (this.stretch && this.stretch.folder !== call.folder) this.close([]);
+    const folders = this.folders();
+    if (this.stretch && !isDeepStrictEqual(this.stretch.folders, folders)) this.close([]);
     const isAfterTurn = !this.parts.ledger.state.turn;
-    const { folder, from } = call;
     const stretch = (this.stretch ??= {
       version: 1,
       turn,
-      folder,
-      from: isAfterTurn ? Date.now() : from,
+      folders,
+      from: isAfterTurn ? Date.now() : call.from,
+      snapshots: [],
       isAfterTurn,
       originals: [],
     });
@@ -149,7 +150,7 @@ export class TurnFiles {
       'taking a snapshot',
       async () => {
         this.calls.save();
-        if (!call.file) stretch.failure ??= this.hopeless.get(folder);
+        if (!call.file) stretch.failure ??= this.hopeless.get(folders[0]);
         await prepareFor(this.records.store, stretch, call.file);
         this.records.stretch.write(stretch);
       },
@@ -194,7 +195,7 @@ export class TurnFiles {
 
   private takeBase(): void {
     const { state } = this.parts.ledger;
-    const folder = this.folder();
+    const [folder] = this.folders();
     if (folder === this.basedOn || state.end) return;
     const hasWorkedThere = this.basedOn === undefined && state.turnCount > 0;
     this.basedOn = folder;

@@ -9,6 +9,7 @@ import { listed } from '../../workspace/finish/checkout.ts';
 import { isMerged } from '../../workspace/finish/merge-plan.ts';
 import { Git } from '../../workspace/git.ts';
 import { worktreesOf } from '../../workspace/worktrees/describe.ts';
+import { markWorktree } from '../../workspace/worktrees/record.ts';
 import { inspectRemoval, removeWorktree } from '../../workspace/worktrees/remove.ts';
 import { notify, type Caller } from '../caller.ts';
 import { withServer } from '../connect.ts';
@@ -68,9 +69,10 @@ export async function archiveSession(bridge: Bridge, consent: Consent, caller: C
 async function dropWorktree(found: Inspected, family: Bridge[], env: Env): Promise<Archived['worktree']> {
   const { path, branch, base, used_by, digest, is_merged } = found;
   const repository = (await worktreesOf(path, env))[0]!.path;
+  const mark = markWorktree(path);
   // It is noted first, and also if the worktree stays for now, so that no later start misses it.
   for (const member of family.filter((one) => isWithin(folderOf(one), path)))
-    amend(member, { archived_worktree: { path, branch, base, repository } });
+    amend(member, { archived_worktree: { path, branch, base, repository, mark } });
   if (used_by.length > 0) return { path, branch, used_by, removed: false, branch_deleted: false };
   await removeWorktree({ path, discard: digest }, () => Promise.resolve([]), env);
   const deletion = is_merged && (await Git.asUser(repository, env).attempt(['branch', '-D', '--', branch!]));

@@ -12,6 +12,7 @@ import { worktreeAt, type WorktreeFacts } from '../../workspace/worktrees/descri
 import { linkedAt, recordIn } from '../../workspace/worktrees/record.ts';
 import { dependentsOf } from '../lookup.ts';
 import { viewOf } from '../view.ts';
+import { refuseTakenWorktree, takenWorktreeOf } from '../workspace.ts';
 
 export interface Place {
   checkout: Checkout;
@@ -37,6 +38,7 @@ function wasMade(path: string, bridge: Bridge): boolean {
 
 /** Undefined outside a repository, and if the folder is gone. */
 export async function placeOf(bridge: Bridge, env: Env): Promise<Place | undefined> {
+  if (takenWorktreeOf(required(bridge.session))) return undefined;
   const folder = folderOf(bridge);
   const [checkout, worktree] = await Promise.all([Checkout.at(folder, env), worktreeAt(folder, env)]);
   const isMade = worktree !== undefined && wasMade(worktree.path, bridge);
@@ -47,6 +49,7 @@ export async function placeOf(bridge: Bridge, env: Env): Promise<Place | undefin
 export async function requirePlace(bridge: Bridge, env: Env): Promise<Place> {
   const place = await placeOf(bridge, env);
   if (place) return place;
+  refuseTakenWorktree(required(bridge.session));
   const folder = folderOf(bridge);
   if (existsSync(folder))
     throw new Failure('git_failed', `${folder} is in no git repository.`, 'Run `git init` there.');

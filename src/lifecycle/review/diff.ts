@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Env } from '../../base/environment.ts';
 import { Failure } from '../../base/failure.ts';
 import { destinationOf } from '../../base/paths.ts';
@@ -8,9 +9,11 @@ import { folderInUse } from '../../qwen/worktrees.ts';
 import type { Changes, FilePatch, FileVersion } from '../../wire/review.ts';
 import { followedBy, withStoredContent, type Difference } from '../../workspace/snapshots/compare.ts';
 import { Diff, leftOutOf, patchBetween } from '../../workspace/snapshots/diff.ts';
+import { isPartOf } from '../../workspace/snapshots/list.ts';
 import { baseOf, workSinceBase } from '../../workspace/turns/base.ts';
 import { packOf, wereRemoved, type Records } from '../../workspace/turns/records.ts';
 import type { Caller } from '../caller.ts';
+import { takenWorktreeOf } from '../workspace.ts';
 import { pathsOfOthers } from './neighbours.ts';
 import { ownPaths, recordOf, recordsOf, settledRecords } from './turns.ts';
 
@@ -23,10 +26,16 @@ export interface Wanted {
 type Found = Difference & { folder: string };
 
 /** Where the folder cannot be compared with its base, as once it is archived, the turns add up to the work. */
-async function sumOfTurns(records: Records, folder: string): Promise<Found> {
+async function sumOfTurns(records: Records, folder: string, isWanted = (_: { path: string }) => true): Promise<Found> {
   const turns = records.turns().filter(({ state }) => state === 'applied');
-  const changes = turns.map((turn) => turn.changes).reduce(followedBy, []);
-  const omissions = turns.flatMap((turn) => turn.omissions).filter(({ reason }) => reason !== 'other');
+  const changes = turns
+    .map((turn) => turn.changes)
+    .reduce(followedBy, [])
+    .filter(isWanted);
+  const omissions = turns
+    .flatMap((turn) => turn.omissions)
+    .filter(({ reason }) => reason !== 'other')
+    .filter(isWanted);
   const unique = [...new Map(omissions.map((one) => [one.path, one])).values()];
   return {
     ...(await withStoredContent(records.store, { changes, omissions: unique })),
@@ -37,12 +46,22 @@ async function sumOfTurns(records: Records, folder: string): Promise<Found> {
 async function sessionWork(bridge: Bridge, records: Records, { env }: Caller): Promise<Found> {
   const folder = destinationOf(folderInUse(loadState(bridge).state, required(bridge.session).workspace));
   const latest = records.turns().at(-1)?.folder ?? folder;
-  const canCompare = existsSync(folder) && existsSync(latest) && (await records.makeRoom());
+  const canCompare =
+    !takenWorktreeOf(required(bridge.session)) &&
+    existsSync(folder) &&
+    existsSync(latest) &&
+    (await records.makeRoom());
   const work = canCompare && (await workSinceBase(records, folder));
   if (!work) return sumOfTurns(records, folder);
   const theirs = pathsOfOthers(bridge, baseOf(records, folder)?.snapshot.at ?? 0, env);
   if (theirs.size > 0) for (const path of ownPaths(bridge)) theirs.delete(path);
-  return { ...work, changes: work.changes.filter(({ path }) => !theirs.has(path)), folder };
+  const elsewhere = await sumOfTurns(
+    records,
+    folder,
+    ({ path }) => !isPartOf(path, folder) && existsSync(dirname(path)),
+  );
+  const changes = [...work.changes.filter(({ path }) => !theirs.has(path)), ...elsewhere.changes];
+  return { changes, omissions: [...work.omissions, ...elsewhere.omissions], folder };
 }
 
 function turnWork(bridge: Bridge, records: Records, number: number): Found {

@@ -88,12 +88,12 @@ export async function changedFiles(bridge: Bridge, ids: number[], caller: Caller
   const edited = isOpen ? open.originals.filter(({ path, changedAt }) => lookAt(path)?.ctimeMs !== changedAt) : [];
   const paths = [
     ...turns.flatMap((turn) => pathsOf(turn).map((path) => shownPath(path, turn.folder))),
-    ...edited.map(({ path }) => shownPath(path, open!.folder)),
+    ...edited.map(({ path }) => shownPath(path, open!.folders[0])),
   ];
   const isWhole = ({ failure, omissions }: TurnRecord) =>
     !failure && !omissions.some(({ reason }) => reason === 'crowded');
   return {
     changed_files: [...new Set(paths)].sort(),
-    changed_files_complete: turns.every(isWhole) && !(isOpen && open.before),
+    changed_files_complete: turns.every(isWhole) && !(isOpen && open.snapshots.length > 0),
   };
 }

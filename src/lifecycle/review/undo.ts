@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { Failure } from '../../base/failure.ts';
 import { excerpt } from '../../base/text.ts';
-import type { Bridge } from '../../bridge/bridge.ts';
+import { required, type Bridge } from '../../bridge/bridge.ts';
 import { loadState } from '../../bridge/ledger.ts';
 import { UndoNotes } from '../../bridge/undo-notes.ts';
 import type { Restoring } from '../../wire/review.ts';
 import type { Records } from '../../workspace/turns/records.ts';
 import { restoreTurn, turnToRestore, type Direction, type UndoOptions } from '../../workspace/turns/undo.ts';
 import type { Caller } from '../caller.ts';
+import { refuseTakenWorktree } from '../workspace.ts';
 import { haveAgentsAtWork, recordOf, settledRecords } from './turns.ts';
 
 const FILES_NAMED = 50;
@@ -44,6 +45,7 @@ export async function undoTurn(
   caller: Caller,
 ): Promise<Restoring> {
   const records = await settledRecords(bridge, caller);
+  refuseTakenWorktree(required(bridge.session));
   return records.store.use(() => {
     requireRest(bridge, records);
     const { turn } = wanted;

@@ -1,15 +1,20 @@
 // Asks git which paths may differ from our index.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Env } from '../../base/environment.ts';
+import { isWithin } from '../../base/paths.ts';
 import { Git } from '../git.ts';
 import type { Site } from './seed.ts';
 
 const LISTING = { timeoutMs: 15_000 };
 const MAX_PATHSPECS = 100;
-const WORKTREES = '**/.qwen/worktrees/';
+const WORKTREES = '.qwen/worktrees/';
 /** What a folder with no repository has had no reason to ignore. */
 const BY_PRODUCTS = ['node_modules/', '.venv/', '__pycache__/'];
+
+/** Whether a folder's snapshots cover this path. Each of its worktrees has its own. */
+export const isPartOf = (path: string, folder: string) =>
+  isWithin(path, folder) && !`/${relative(folder, path)}`.includes(`/${WORKTREES}`);
 
 /** Sorts what the index lacks at or below `places` into what is ignored and what is not. */
 async function listOthers(git: Git, { prefix, repository }: Site, places: string[]) {
@@ -19,7 +24,7 @@ async function listOthers(git: Git, { prefix, repository }: Site, places: string
   const own = repository && join(repository.common, 'info/exclude');
   const scope = [
     '--exclude-standard',
-    ...[WORKTREES, ...(repository ? [] : BY_PRODUCTS)].map((pattern) => `--exclude=${pattern}`),
+    ...[`**/${WORKTREES}`, ...(repository ? [] : BY_PRODUCTS)].map((pattern) => `--exclude=${pattern}`),
     ...(own && existsSync(own) ? [`--exclude-from=${own}`] : []),
     '--',
     // git fails if all of the paths lie in one ignored folder. It never lists this one.

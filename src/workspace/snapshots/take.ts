@@ -33,6 +33,8 @@ export const Snapshot = z.object({
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 
+export const folderOf = ({ top, prefix }: Snapshot) => join(top, prefix, '.');
+
 /** The latest snapshot, which our index stands for. `again` are looked at next time, whatever git says of them. */
 const Latest = z.object({ snapshot: Snapshot, again: z.array(z.string()) });
 

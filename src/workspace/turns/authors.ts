@@ -1,7 +1,7 @@
 // Two snapshots show all that changed between them. This tells the turn's own changes from other people's.
 import { basename, dirname } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
 import { lookAt } from '../snapshots/disk.ts';
+import { isPartOf } from '../snapshots/list.ts';
 import type { WritingCall } from './records.ts';
 
 /** The kernel's clock for files runs behind by up to a tick. */
@@ -32,7 +32,7 @@ export function changeTimeOf(path: string, since: number): Span {
 }
 
 export function couldHaveChanged(call: WritingCall, path: string, { from, to }: Span): boolean {
-  const reaches = call.file === undefined ? isWithin(path, call.folder) : call.file === path;
+  const reaches = call.file === undefined ? call.folders.some((folder) => isPartOf(path, folder)) : call.file === path;
   return reaches && call.from - SLACK_MS <= to && (call.to ?? Infinity) + SLACK_MS >= from;
 }
 
@@ -44,8 +44,14 @@ export function authorOf(path: string, { since, own, others }: Company): Author 
   const [ours, theirs] = [suspects(own), suspects(others)];
   const names = (calls: WritingCall[]) => calls.some(({ file, words }) => file ?? words.includes(basename(path)));
   if (wasEditedBy(own)) return wasEditedBy(others) || names(theirs) || ours.length === 0 ? 'shared' : 'own';
-  if (ours.length === 0) return 'other';
   const isTheirs = wasEditedBy(others) || names(theirs);
+  if (ours.length === 0) {
+    // A file's time is only that of its last change, which may have followed the turn's own.
+    const bornAt = lookAt(path)?.birthtimeMs ?? 0;
+    const earlier = own.filter((call) => couldHaveChanged(call, path, { from: since, to: time.to }));
+    const hasMadeIt = !isTheirs && earlier.some((call) => couldHaveChanged(call, path, { from: bornAt, to: bornAt }));
+    return hasMadeIt || names(earlier) ? 'shared' : 'other';
+  }
   if (names(ours)) return isTheirs ? 'shared' : 'own';
   return isTheirs ? 'other' : theirs.length > 0 ? 'shared' : 'own';
 }

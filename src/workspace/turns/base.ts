@@ -3,16 +3,15 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Git } from '../git.ts';
 import { compareSnapshots, compareTrees, withStoredContent, type Difference } from '../snapshots/compare.ts';
-import { gitModeOf } from '../snapshots/disk.ts';
-import { takeSnapshot, type Snapshot } from '../snapshots/take.ts';
+import { gitModeOf, isStorable, lookAt } from '../snapshots/disk.ts';
+import { folderOf, takeSnapshot, type Snapshot } from '../snapshots/take.ts';
 import { worktreeAt } from '../worktrees/describe.ts';
 import type { Base, Records } from './records.ts';
 
-const folderOf = ({ snapshot: { top, prefix } }: Base) => join(top, prefix, '.');
 const packOf = (folder: string) => `base${createHash('sha1').update(folder).digest('hex').slice(0, 12)}`;
 
 export function baseOf({ bases }: Records, folder: string): Base | undefined {
-  return bases.read()?.bases.find((base) => folderOf(base) === folder);
+  return bases.read()?.bases.find((base) => folderOf(base.snapshot) === folder);
 }
 
 /** Takes a snapshot, which makes the next one quick, and keeps it if it is the session's first of this folder. */
@@ -43,14 +42,19 @@ async function takenIn(git: Git, since: string, source: string): Promise<string 
 /** Takes out what came with other people's commits. */
 async function withoutTakenIn({ store }: Records, base: Base, work: Difference): Promise<Difference> {
   const { commit, snapshot } = base;
-  if (!commit || !snapshot.repository?.isSha1 || work.changes.length === 0) return work;
+  if (!commit || !snapshot.repository?.isSha1) return work;
   const git = Git.inert(snapshot.top, store.env);
   const source = (await worktreeAt(snapshot.top, store.env))?.base;
   const taken = await takenIn(git, commit, source ? `refs/heads/${source}` : '@{upstream}');
   if (!taken || (await git.find(['merge-base', '--is-ancestor', taken, commit])) !== undefined) return work;
   const brought = await compareTrees(store, commit, taken, snapshot.prefix);
   const theirs = new Map(brought.map(({ path, after }) => [join(snapshot.top, path), after]));
-  const changes = work.changes.flatMap((change) => {
+  // What is still as the session found it, though they have changed it, is the session's doing too.
+  const known = new Set([...work.changes, ...work.omissions].map(({ path }) => path));
+  const unmoved = brought
+    .map(({ path, before }) => ({ path: join(snapshot.top, path), before, after: before }))
+    .filter(({ path, after }) => !known.has(path) && Boolean(after) === isStorable(lookAt(path)));
+  const changes = [...work.changes, ...unmoved].flatMap((change) => {
     const { path, after } = change;
     const before = theirs.get(path);
     if (before === undefined) return change;

@@ -19,7 +19,7 @@ export type TurnName = z.infer<typeof TurnName>;
 /** A call that can change files, and the time in which it could. With no `file`, it can change any. */
 export const WritingCall = z.object({
   id: z.string().optional(),
-  folder: z.string(),
+  folders: z.array(z.string()),
   file: z.string().optional(),
   /** The start of its command or its arguments. */
   words: z.string(),
@@ -43,11 +43,12 @@ export type Original = z.infer<typeof Original>;
 export const Stretch = z.object({
   version,
   turn: TurnName,
-  folder: z.string(),
+  /** The one in use, and then the one in which commands start, if the model has entered a worktree from there. */
+  folders: z.tuple([z.string()], z.string()),
   from: z.number(),
   isAfterTurn: z.boolean(),
-  /** Taken before the first call that can change any file. */
-  before: Snapshot.optional(),
+  /** Of each folder, taken before the first call that can change any file. */
+  snapshots: z.array(Snapshot),
   originals: z.array(Original),
   failure: z.string().optional(),
 });
@@ -57,6 +58,7 @@ export const TurnRecord = z.object({
   version,
   ...TurnName.shape,
   folder: z.string(),
+  from: z.number(),
   at: z.number(),
   changes: z.array(PathChange),
   files: z.array(FileChange),

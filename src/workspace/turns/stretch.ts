@@ -14,7 +14,7 @@ import {
 import { Diff } from '../snapshots/diff.ts';
 import { isSameVersion, lookAt, readVersion } from '../snapshots/disk.ts';
 import type { Store } from '../snapshots/store.ts';
-import { requireSnapshotsOf, takeSnapshot } from '../snapshots/take.ts';
+import { folderOf, requireSnapshotsOf, takeSnapshot } from '../snapshots/take.ts';
 import { authorOf, couldHaveChanged, SLACK_MS, type Company } from './authors.ts';
 import { packOf, type Original, type Records, type Stretch, type TurnRecord } from './records.ts';
 
@@ -25,23 +25,26 @@ async function copyOf(store: Store, path: string): Promise<Original['found']> {
   return found.version;
 }
 
+const holds = (folder: string, file: string) =>
+  isWithin(file, folder) && !/(^|\/)\.git(\/|$)/i.test(relative(folder, file));
+
 /** Copies what a call can change: its one file, or else the folder. It notes a failure, and never rejects. */
 export async function prepareFor(store: Store, stretch: Stretch, file: string | undefined): Promise<void> {
-  const { folder, originals } = stretch;
-  if (file ? originals.some(({ path }) => path === file) : (stretch.before ?? stretch.failure)) return;
+  const { folders, originals, snapshots } = stretch;
+  if (file ? originals.some(({ path }) => path === file) : (snapshots[0] ?? stretch.failure)) return;
   const original: Original = {
     path: file ?? '',
-    found: 'unrecorded',
+    found: !file || folders.some((folder) => holds(folder, file)) ? 'unrecorded' : 'outside',
     at: Date.now(),
     changedAt: file ? lookAt(file)?.ctimeMs : undefined,
   };
   if (file) originals.push(original);
   try {
-    if (file && (!isWithin(file, folder) || /(^|\/)\.git(\/|$)/i.test(relative(folder, file))))
-      return void (original.found = 'outside');
-    requireSnapshotsOf(folder, store.env);
-    if (file) original.found = await copyOf(store, file);
-    else stretch.before = await takeSnapshot(store, folder);
+    for (const folder of file ? folders.filter((one) => holds(one, file)).slice(0, 1) : folders) {
+      requireSnapshotsOf(folder, store.env);
+      if (file) original.found = await copyOf(store, file);
+      else snapshots.push(await takeSnapshot(store, folder));
+    }
   } catch (error) {
     stretch.failure ??= messageOf(error);
   }
@@ -50,7 +53,7 @@ export async function prepareFor(store: Store, stretch: Stretch, file: string | 
 /** An edit's own copy is exact, and also there for an ignored file. The snapshot counts if a command came first. */
 async function withEdits(
   store: Store,
-  { originals, before }: Stretch,
+  { originals, snapshots: [before] }: Stretch,
   seen: Difference,
   { own }: Company,
 ): Promise<Difference> {
@@ -85,17 +88,19 @@ function ownPartOf({ changes, omissions }: Difference, company: Company): Differ
 }
 
 /** The folders that were made for these files. */
-function foldersMadeFor(changes: PathChange[], { folder, from }: Stretch): string[] {
+function foldersMadeFor(changes: PathChange[], { from }: Stretch): string[] {
   const made = new Set<string>();
   const isNew = (path: string) =>
-    path.length > folder.length && !made.has(path) && (lookAt(path)?.birthtimeMs ?? 0) >= from - SLACK_MS;
+    path !== '/' && !made.has(path) && (lookAt(path)?.birthtimeMs ?? 0) >= from - SLACK_MS;
   for (const { path } of changes.filter(({ before }) => !before))
     for (let above = dirname(path); isNew(above); above = dirname(above)) made.add(above);
   return [...made];
 }
 
-function foldersGoneWith(changes: PathChange[], { before }: Stretch): [string, string][] {
-  const modes = new Map(before?.modes.map(([path, mode]) => [join(before.top, path, '.'), mode]));
+function foldersGoneWith(changes: PathChange[], { snapshots }: Stretch): [string, string][] {
+  const modes = new Map(
+    snapshots.flatMap(({ top, modes }) => modes.map(([path, mode]) => [join(top, path, '.'), mode])),
+  );
   const gone = new Map<string, string>();
   for (const { path } of changes.filter(({ after }) => !after))
     for (let above = dirname(path); !gone.has(above) && !lookAt(above)?.isDirectory(); above = dirname(above))
@@ -104,10 +109,15 @@ function foldersGoneWith(changes: PathChange[], { before }: Stretch): [string, s
 }
 
 async function differenceIn(store: Store, stretch: Stretch, companyNow: () => Company): Promise<Difference> {
-  const { before, folder } = stretch;
-  const seen = before && (await compareSnapshots(store, before, await takeSnapshot(store, folder)));
+  const seen: Difference[] = [];
+  for (const before of stretch.snapshots)
+    seen.push(await compareSnapshots(store, before, await takeSnapshot(store, folderOf(before))));
+  const both = {
+    changes: seen.flatMap(({ changes }) => changes),
+    omissions: seen.flatMap(({ omissions }) => omissions),
+  };
   const company = companyNow();
-  const all = await withEdits(store, stretch, seen ?? { changes: [], omissions: [] }, company);
+  const all = await withEdits(store, stretch, both, company);
   return withStoredContent(store, ownPartOf(all, company));
 }
 
@@ -129,10 +139,17 @@ async function addTo(record: TurnRecord, store: Store, stretch: Stretch, company
 export async function closeStretch(records: Records, stretch: Stretch, company: () => Company): Promise<void> {
   const file = records.turn(stretch.turn.number);
   const empty = { changes: [], files: [], omissions: [], madeFolders: [], goneFolders: [] };
-  const earlier = file.read() ?? { version: 1, ...stretch.turn, ...empty, state: 'applied', failure: undefined };
+  const earlier = file.read() ?? {
+    version: 1,
+    ...stretch.turn,
+    ...empty,
+    from: stretch.from,
+    state: 'applied',
+    failure: undefined,
+  };
   const begun: TurnRecord = {
     ...earlier,
-    folder: stretch.folder,
+    folder: stretch.folders[0],
     at: Date.now(),
     failure: earlier.failure ?? stretch.failure,
   };

@@ -31,7 +31,7 @@ export function turnToRestore(turns: TurnRecord[], direction: Direction): TurnRe
     return turns.filter(({ state }) => state === 'undone').sort((a, b) => b.restoredAt! - a.restoredAt!)[0];
   // A turn whose changes are not known is not passed over, since the one before it is not what the user means.
   const hasChanged = ({ changes, omissions, failure }: TurnRecord) =>
-    failure ?? (changes.length > 0 || omissions.some(({ reason }) => reason === 'large' || reason === 'lost'));
+    failure ?? (changes.length > 0 || omissions.some(({ reason }) => ['large', 'lost', 'other'].includes(reason)));
   return turns.findLast((turn) => turn.state === 'applied' && hasChanged(turn));
 }
 
@@ -42,7 +42,7 @@ function requirePossible({ store }: Records, record: TurnRecord, direction: Dire
     throw new Failure(
       'no_changes',
       `Turn ${number} changed no file that has a snapshot.`,
-      `\`omni-qwen diff --turn ${number}\` names what was left out.`,
+      `\`omni-qwen diff --turn ${number}\` names what was left out, and --turn can name an earlier one.`,
     );
   if (state === STATES[direction][1])
     throw new Failure(

@@ -1,4 +1,5 @@
 // What we know of a worktree lies in git's own folder for it, so it is in no commit, and goes with the worktree.
+import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
@@ -60,4 +61,22 @@ export function claimWorktree(folder: string, chatId: string): void {
   } catch {
     // It has an owner, or cannot be written to. The session works either way.
   }
+}
+
+const markFile = (path: string) => {
+  const linked = linkedAt(path);
+  return linked?.path === path ? join(linked.gitDir, 'omni-qwen-mark') : undefined;
+};
+
+/** A mark tells a worktree from a later one at the same path. */
+export function markOf(path: string): string | undefined {
+  const file = markFile(path);
+  return file && readText(file);
+}
+
+/** Returns the mark that the worktree has now. */
+export function markWorktree(path: string, mark = markOf(path) ?? randomUUID()): string {
+  const file = markFile(path);
+  if (file) writeFileSync(file, mark);
+  return mark;
 }

@@ -16,7 +16,7 @@ export class UndoNotes {
   }
 
   add(note: Omit<UndoNote, 'is_shown'>, name = `${Date.now()}.json`): void {
-    mkdirSync(this.folder, { recursive: true });
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     this.fileOf(name).write({ ...note, is_shown: false });
   }
 

@@ -26,7 +26,11 @@ export interface Wanted {
 type Found = Difference & { folder: string };
 
 /** Where the folder cannot be compared with its base, as once it is archived, the turns add up to the work. */
-async function sumOfTurns(records: Records, folder: string, isWanted = (_: { path: string }) => true): Promise<Found> {
+async function sumOfTurns(
+  records: Records,
+  folder: string,
+  isWanted: (one: { path: string }) => boolean = () => true,
+): Promise<Found> {
   const turns = records.turns().filter(({ state }) => state === 'applied');
   const changes = turns
     .map((turn) => turn.changes)

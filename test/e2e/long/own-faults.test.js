@@ -66,8 +66,9 @@ test('messages sent during boot run once each, in order', async () => {
 
 test('other users can read no file and reach no socket', () => {
   const folders = [dirname(dirname(session.bridge_dir)), dirname(session.bridge_dir), session.bridge_dir];
-  for (const folder of [...folders, inBridge('qwen'), socketFolder()]) assert.equal(modeOf(folder), '700', folder);
-  const files = readdirSync(session.bridge_dir).filter((name) => !/^qwen$|\.tmp$/.test(name));
+  for (const folder of [...folders, inBridge('qwen'), inBridge('snapshots'), socketFolder()])
+    assert.equal(modeOf(folder), '700', folder);
+  const files = readdirSync(session.bridge_dir).filter((name) => !/^(qwen|snapshots(\.lock)?)$|\.tmp$/.test(name));
   assert.ok(files.includes('journal.ndjson') && files.includes('tunnel.secret'));
   for (const name of files) assert.equal(modeOf(inBridge(name)), '600', name);
 });

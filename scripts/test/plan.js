@@ -24,7 +24,7 @@ const FOLDERS = {
   'test/e2e/plain': 'more on built-in',
   'test/e2e/policy': 'more on built-in, more on built-in with main, release on omnigent, release on omnigent with main',
   'test/e2e/probe': 'more on built-in',
-  'test/e2e/review': 'more on built-in, more on built-in with main, release on omnigent',
+  'test/e2e/review': 'more on built-in, release on built-in with main, release on omnigent',
   'test/e2e/release': 'more on built-in',
   'test/e2e/versions': 'release on omnigent',
 };

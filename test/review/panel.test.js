@@ -45,6 +45,22 @@ for (const [kind, setUp, last] of [
     for (const path of ['never', 'd', '']) assert.equal(await panel.sidesOf(path), 404);
   });
 
+test('what was uncommitted before the session is listed too, and a file that git converts is not', async () => {
+  const work = folderWith(
+    { '.gitattributes': 'dos text', dos: 'a\r\n', edited: '1', gone: '1' },
+    'touch -t 202001010000 *',
+  );
+  work.sh('git init -q; git add -A; git commit -qm All; printf 2 > edited; rm gone; touch new');
+  const panel = await panelOf(work);
+  work.sh('printf 3 > edited');
+  const { data } = await panel.list();
+  assert.deepEqual(
+    data.map(({ status, path }) => `${status} ${path}`),
+    ['modified edited', 'deleted gone', 'created new'],
+  );
+  assert.deepEqual(await panel.sidesOf('edited'), ['1', '3']);
+});
+
 test('a diff follows no link outside, and takes only text within the limit', async () => {
   const work = folderWith({ 'd/secret': 'ours', shrunk: 'x'.repeat(MAX_FILE_BYTES + 1) });
   const outside = folderWith({ secret: 'theirs' }, ':');

@@ -10,7 +10,7 @@ import type { Changes, FilePatch, FileVersion } from '../../wire/review.ts';
 import { followedBy, withStoredContent, type Difference } from '../../workspace/snapshots/compare.ts';
 import { Diff, leftOutOf, patchBetween } from '../../workspace/snapshots/diff.ts';
 import { isPartOf } from '../../workspace/snapshots/list.ts';
-import { baseOf, workSinceBase } from '../../workspace/turns/base.ts';
+import { baseOf, workBeforeBase, workSinceBase } from '../../workspace/turns/base.ts';
 import { packOf, wereRemoved, type Records } from '../../workspace/turns/records.ts';
 import type { Caller } from '../caller.ts';
 import { takenWorktreeOf } from '../workspace.ts';
@@ -21,6 +21,8 @@ export interface Wanted {
   /** Without it, all of the session's work. */
   turn?: number | 'last';
   withPatch?: boolean;
+  /** Adds what was uncommitted before the session began. */
+  withEarlier?: boolean;
 }
 
 type Found = Difference & { folder: string };
@@ -88,7 +90,8 @@ export async function diffOf(bridge: Bridge, wanted: Wanted, caller: Caller): Pr
   return records.store.use(async () => {
     const { changes, omissions, folder } =
       turn === null ? await sessionWork(bridge, records, caller) : turnWork(bridge, records, turn);
-    const diff = new Diff(records.store, changes, folder);
+    const earlier = wanted.withEarlier ? await workBeforeBase(records, folder) : [];
+    const diff = new Diff(records.store, followedBy(earlier, changes), folder);
     const patch = wanted.withPatch ? await diff.patch() : undefined;
     return { turn, files: await diff.files(), left_out: leftOutOf(omissions, folder), patch };
   });
@@ -111,7 +114,7 @@ export async function patchOf(
 export function workOf(bridge: Bridge, env: Env) {
   const { store } = recordsOf(bridge, env);
   return {
-    files: async () => (await diffOf(bridge, {}, { workspace: '/', env })).files,
+    files: async () => (await diffOf(bridge, { withEarlier: true }, { workspace: '/', env })).files,
     contentsOf: (versions: (FileVersion | null)[]) =>
       store.use(() =>
         Promise.all(versions.map(async (version) => version && store.reader.bytes(['cat-file', 'blob', version.id]))),

@@ -1,4 +1,4 @@
-// Omnigent's Changes panel, which shows the session's work as the review does.
+// Omnigent's Changes panel, which shows the session's work together with what was uncommitted before it.
 import { basename } from 'node:path';
 import { listReply, type Reply } from '../../wire/reply.ts';
 import type { FileChange } from '../../wire/review.ts';

@@ -1,6 +1,6 @@
 import type { FileChange, FileVersion } from '../../wire/review.ts';
 
-/** All of the session's work. */
+/** All of the session's work, and what was uncommitted before it. */
 export interface SessionWork {
   files(): Promise<FileChange[]>;
   contentsOf(versions: (FileVersion | null)[]): Promise<(Buffer | null)[]>;

@@ -2,7 +2,13 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Git } from '../git.ts';
-import { compareSnapshots, compareTrees, withStoredContent, type Difference } from '../snapshots/compare.ts';
+import {
+  compareSnapshots,
+  compareTrees,
+  withStoredContent,
+  type Difference,
+  type PathChange,
+} from '../snapshots/compare.ts';
 import { gitModeOf, isStorable, lookAt } from '../snapshots/disk.ts';
 import { folderOf, takeSnapshot, type Snapshot } from '../snapshots/take.ts';
 import { worktreeAt } from '../worktrees/describe.ts';
@@ -76,4 +82,20 @@ export async function workSinceBase(records: Records, folder: string): Promise<D
   if (from?.top !== now.top) return undefined;
   const work = await compareSnapshots(store, from, now);
   return withStoredContent(store, base ? await withoutTakenIn(records, base, work) : work);
+}
+
+/** What was uncommitted when the session found the folder, and still differs from that commit. */
+export async function workBeforeBase(records: Records, folder: string): Promise<PathChange[]> {
+  const { store } = records;
+  const { commit, snapshot } = baseOf(records, folder) ?? {};
+  if (!snapshot?.repository?.isSha1 || !store.has(packOf(folder)) || !lookAt(folder)) return [];
+  const { top, prefix, tree, repository, unseen } = snapshot;
+  const from = commit ?? (await store.writer().text(['hash-object', '-w', '-t', 'tree', '--stdin']));
+  // A file that git converts differs from its commit in every snapshot. Only the user's index knows that it is clean.
+  const theirs = store.reader.with({ variables: { GIT_WORK_TREE: top, GIT_INDEX_FILE: repository.index } });
+  const touched = new Set((await theirs.find(['-C', top, 'diff-index', '-z', '--name-only', from]))?.split('\0'));
+  const leftOut = new Map(unseen);
+  return (await compareTrees(store, from, tree, prefix))
+    .filter(({ path, before, after }) => (!before || touched.has(path)) && (after ?? !leftOut.has(path)))
+    .map((change) => ({ ...change, path: join(top, change.path) }));
 }

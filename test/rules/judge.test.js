@@ -141,6 +141,20 @@ test('a rule holds for a file, however its path is spelled', (t) => {
   assert.equal(actionOn(`${workspace}/public/other`), 'allow');
 });
 
+test("a rule against a repository's file holds for its copy in a worktree, unless an earlier one allows that", () => {
+  const rules = load([
+    { pattern: '^/shop/\\.qwen/worktrees/open/', action: 'allow' },
+    { argument: 'file_path', pattern: '^/shop/\\.env$', action: 'deny' },
+    { pattern: '/shop/migrations/', action: 'ask' },
+  ]);
+  const inWorktrees = (path, names) => names.map((name) => ({ file_path: `/shop/.qwen/worktrees/${name}/${path}` }));
+  const names = ['fix', 'fix-2.1', 'fix/.qwen/worktrees/agent-1'];
+  assertVerdicts(rules, 'deny', inWorktrees('.env', names), 'Read');
+  assertVerdicts(rules, 'ask', inWorktrees('migrations/1.sql', names), 'Write');
+  assertVerdicts(rules, 'ask', ['rm /shop/.qwen/worktrees/fix/migrations/1.sql']);
+  assertVerdicts(rules, 'allow', [...inWorktrees('.env', ['open']), ...inWorktrees('a.js', names)], 'Read');
+});
+
 test('a file that qwen has read by itself is withheld by a question on its path, and not by one on every read', () => {
   const rules = load([
     { tool: 'Read', pattern: 'key', action: 'ask' },

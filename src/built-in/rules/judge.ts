@@ -20,6 +20,9 @@ export interface Subject {
 export type Ruling =
   { action: 'allow'; rule?: Rule; reason?: undefined } | { action: 'ask' | 'deny'; rule: Rule; reason: string };
 
+/** A worktree has copies of its repository's files, and what is forbidden for a file is for its copies too. */
+const withOriginals = (text: string) => [text, text.replaceAll(/\/\.qwen\/worktrees\/[^/\s'"]+/g, '')];
+
 /** One subject on its way down the rules. */
 class Trial {
   private readonly matcher = new Matcher();
@@ -44,7 +47,7 @@ class Trial {
     const texts = argument
       ? [...textsIn(input[argument]), ...resolvedTexts(input, argument)]
       : [...textsIn(this.subject.text ?? input), ...this.targets()];
-    return this.finds(pattern, [...texts, ...((isAboutCommand && this.openParts) || [])]);
+    return this.finds(pattern, [...texts, ...((isAboutCommand && this.openParts) || [])].flatMap(withOriginals));
   }
 
   private targets(): string[] {

@@ -23,6 +23,9 @@ before(async () => {
   });
   writeFile(join(shop, '.env'), 'COLOUR=green\n');
   writeFile(join(shop, '.qwen/settings.json'), { permissions: { deny: ['Read(./private.txt)'] } });
+  writeFile(join(world.home, '.config/omni-qwen/policies.yaml'), [
+    { argument: 'file_path', pattern: `^${shop}/\\.env$`, action: 'deny', reason: 'It holds keys.' },
+  ]);
   const config = { host: { roots: [shop] }, worktrees: { setup: { '~/code/shop': SETUP } } };
   writeFile(join(world.home, '.config/omni-qwen/config.yaml'), config);
 });
@@ -57,6 +60,9 @@ test("a page's worktree is set up before the model works, also after a stop, and
   await session.turnOver(word);
   assertReadyAndRuled();
   assert.match(noticesOf(session).at(-1), /set-up took[^]*fetching packages/);
+  const copy = world.model.script(calls(tool('read_file', { file_path: join(path, '.env') })));
+  await session.ask(copy);
+  assert.match(textOf(world.model.asked(copy).at(-1).messages.at(-1)), /It holds keys/);
   assert.deepEqual((await session.status()).worktree, { path, branch: 'worktree-web', base: 'main' });
   await session.web.call('DELETE', '?delete_branch=true');
   await until(() => !existsSync(path));

@@ -1,4 +1,3 @@
-// Runs: more on built-in, more on built-in with main.
 // A session is the same after a wake, and a fork starts as its source is.
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';

@@ -1,4 +1,3 @@
-// Runs: more on built-in, more on built-in with main.
 // The transcript says what the model got and did.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-// Runs: more on built-in, more on built-in with main, release on omnigent, release on omnigent with main.
+// Runs: more on built-in, release on built-in with main, release on omnigent, release on omnigent with main.
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// Runs: more on built-in, more on built-in with main.
+// Runs: more on built-in, release on built-in with main.
 import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

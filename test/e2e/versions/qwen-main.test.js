@@ -1,4 +1,3 @@
-// Runs: more on omnigent.
 import { MAIN_VERSION } from '../../support/qwens.js';
 import { testCore } from './core.js';
 

@@ -107,6 +107,7 @@ export function apply(state: SessionState, event: JournalEvent): void {
         cutShortAt: state.turn?.stage === 'cut_short' ? state.turn.lastWords : undefined,
         unanswered: state.turn?.stage === 'prompted' ? state.turn.prompt : undefined,
         overBudget: state.turn?.overBudget,
+        lastCall: state.turn?.lastCall ?? state.lastTurn?.lastCall,
       };
       state.turn = null;
       return;

@@ -126,6 +126,8 @@ export const SessionState = z.object({
       cutShortAt: z.string().optional(),
       /** The end of its prompt, if the model said nothing to it. */
       unanswered: z.string().optional(),
+      /** The id of the session's latest call, in this turn or before it. */
+      lastCall: z.string().optional(),
       /** The transcript says that its model call was failing. */
       hasFailedCall: z.boolean().optional(),
       overBudget: Breach.optional(),

@@ -21,12 +21,12 @@ const TOLD = {
 };
 
 /** Plays qwen to a reader, in the shapes of test/captures. Each record reaches the disk `lagMs` after the one before. */
-export function actAsQwen(t, lagMs) {
+export function actAsQwen(t, lagMs, dialect = CURRENT) {
   t.mock.timers.enable({ apis: ['Date'], now: Date.parse('2026-01-01') });
   const bridge = scratchBridge(t);
   const stream = join(bridge.qwenDir, 'stream-1.ndjson');
   const ledger = new Ledger(bridge);
-  const reader = new Reader(ledger, () => {}, CURRENT);
+  const reader = new Reader(ledger, () => {}, dialect);
   const unwritten = [];
   let recording = join(bridge.dir, 'chat.jsonl');
   const now = () => new Date().toISOString();
@@ -69,6 +69,12 @@ export function actAsQwen(t, lagMs) {
     prompt(text) {
       qwen.announce(text);
       qwen.recordPrompt(text);
+    },
+    /** A background agent's report, with which qwen begins a turn by itself. */
+    reports(displayText) {
+      emit({ type: 'user', message: { content: [{ type: 'text', text: '<task-notification>' }] } });
+      const message = { parts: [{ text: '<task-notification>' }] };
+      record({ type: 'user', subtype: 'notification', message, systemPayload: { displayText } });
     },
     streams(text, id) {
       const content = [{ type: 'text', text }, ...(id ? [{ type: 'tool_use', id }] : [])];

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { handed, queued } from '../core/given.js';
 import { actAsQwen } from './acting.js';
+import { CURRENT, MAIN } from './dialects.js';
 
 const CLOSED = 'cancelled: The turn ended before this call did.';
 
@@ -130,6 +131,25 @@ for (const [name, act] of Object.entries(CASES)) {
       assert.deepEqual(qwen.story(), expected);
     });
   }
+}
+
+for (const [build, dialect] of Object.entries({ current: CURRENT, main: MAIN })) {
+  test(`turns that the ${build} qwen begins by itself are turns, though their hooks outrun their records`, (t) => {
+    const qwen = actAsQwen(t, 2000, dialect);
+    for (const id of ['c1', 'c2']) {
+      qwen.reports('Agent done.');
+      qwen.streams('', id);
+      qwen.replies('', { id });
+      if (dialect.idlesBeforeCalls) qwen.idle();
+      qwen.result(id, 'Edited.');
+      qwen.streams('Taken in.');
+      qwen.replies('Taken in.');
+      qwen.stop('Taken in.');
+      qwen.idle();
+    }
+    const turn = (id) => ['user: Agent done.', `call: ${id}`, 'ok: Edited.', 'reply: Taken in.', 'end: completed'];
+    assert.deepEqual(qwen.story(), [...turn('c1'), ...turn('c2')]);
+  });
 }
 
 test('a recording that stands still is given up on, and what it brings after all is not lost or doubled', (t) => {

@@ -262,6 +262,16 @@ test('a turn outlasts a restart of the daemon, and a call that ran unseen leaves
   await assert.rejects(session.undo(), { code: 'no_snapshot', message: /daemon was away/ });
 });
 
+test('a call that ran unannounced between turns holds up no diff', { timeout: 60_000 }, async () => {
+  const work = folderWith({ a: 'a' });
+  const session = await sessionIn(work.path);
+  await session.turn('echo 2 > a');
+  work.sh('touch late');
+  session.record({ type: 'tool_result', call_id: 'c', tool: 'run_shell_command', output: '', status: 'ok', ran: true });
+  await session.settled();
+  assert.deepEqual(named(await session.diff()), ['modified a', 'added late']);
+});
+
 for (const next of ['undo', 'redo'])
   test(`an undo that was cut off halfway leaves whole files, and the next ${next} goes all the way`, async (context) => {
     const work = folderWith({ a: 'a', b: 'b', c: 'c' });

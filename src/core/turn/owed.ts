@@ -49,6 +49,10 @@ export function owesTurn({ approvals }: SessionState, turn: Turn, streamed: () =
   return unrecordedText(turn, shown) !== '' || (shown.hasThought && !turn.hasThought);
 }
 
+/** Whether qwen has begun a turn by itself and made a call in it. No hook announces such a turn. */
+export const owesOwnTurn = ({ lastTurn }: SessionState, shown: Streamed | undefined): boolean =>
+  shown?.call !== undefined && shown.call !== lastTurn?.lastCall;
+
 /** Whether the result of a slash command that qwen finished by `at` is still to be recorded. */
 export function owesCommand(state: SessionState, at: number): boolean {
   const { text = '', submitted } = commandInFlight(state) ?? {};

@@ -106,7 +106,8 @@ export class TurnFiles {
   private see(event: JournalEvent): void {
     if (this.calls.follow(event)) void this.inTurn('noting a call', () => this.calls.save());
     else this.noticeUnannounced(event);
-    if (['turn_start', 'turn_end', 'agent_step', 'agent_end', 'session_end'].includes(event.type)) this.closeIfOver();
+    if (['turn_start', 'turn_end', 'tool_result', 'agent_step', 'agent_end', 'session_end'].includes(event.type))
+      this.closeIfOver();
     if (['chat', 'recording_moved', 'turn_start', 'tool_result'].includes(event.type)) this.takeBase();
     if (event.type === 'turn_start' && !this.parts.hasHooks)
       void this.begin({ folders: this.folders(), words: '', from: Date.now(), lingers: true });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { limitsOf } from '../../base/limits.ts';
 import type { Ledger } from '../../bridge/ledger.ts';
 import type { Observation } from '../../core/turn/observations.ts';
-import { owesCommand, owesReply, owesTurn, unrecordedText, type Streamed } from '../../core/turn/owed.ts';
+import { owesCommand, owesOwnTurn, owesReply, owesTurn, unrecordedText, type Streamed } from '../../core/turn/owed.ts';
 import { mayAwaitHooks } from '../dialects/amend.ts';
 import type { Dialect } from '../dialects/dialect.ts';
 import { isPromptHook, translateHook, type SpooledHook } from './hook-spool.ts';
@@ -77,7 +77,11 @@ export class RecordWait {
     if (hook.pid !== chat.qwenPid || hook.at < (turn?.at ?? 0)) return false;
     if (hook.payload.source === 'compact') return state.isCompacting;
     const seen = translateHook(hook, state);
-    if (!turn) return seen?.kind === 'idle' && owesCommand(state, hook.at);
+    if (!turn) {
+      if (seen?.kind === 'idle' && owesCommand(state, hook.at)) return true;
+      const mayEndOwnTurn = (seen?.kind === 'idle' || seen?.kind === 'ending') && !hooks.some(isPromptHook);
+      return mayEndOwnTurn && owesOwnTurn(state, this.streamed(hooks).streamed);
+    }
     if (seen?.kind === 'ending') return Boolean(seen.reply?.trim()) && owesReply(turn, seen.reply ?? '');
     if (seen?.kind === 'idle' && mayAwaitHooks(this.dialect, state)) return false;
     const endsTurn = seen?.kind === 'idle' || seen?.kind === 'prompt' || seen?.kind === 'chat';
@@ -90,7 +94,7 @@ export class RecordWait {
     const { file } = state.position.stream;
     this.tail = file ? readStreamTail(join(bridge.qwenDir, file), this.tail) : undefined;
     const { last, previous, changedAt = 0 } = this.tail ?? {};
-    if (changedAt <= (state.turn?.at ?? 0)) return { promptsSince: 0 };
+    if (changedAt <= (state.turn?.at ?? state.position.idle_at)) return { promptsSince: 0 };
     const isNextPrompt = !last && (changedAt > hooks[0].at || hooks.some(isPromptHook));
     return isNextPrompt ? { streamed: previous, promptsSince: 1 } : { streamed: last, promptsSince: 0 };
   }
